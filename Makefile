@@ -28,7 +28,7 @@ test: functions-amd64 synth $(RIE)
 	GOGC=400 AWS_EC2_METADATA_DISABLED=true NGKEEPER_TEST_RIE=$(RIE) go test ./...
 
 race:
-	AWS_EC2_METADATA_DISABLED=true go test -race ./shared/internal/rig
+	AWS_EC2_METADATA_DISABLED=true go test -race ./shared/internal/sim/rig
 
 lint: $(GOLANGCI_LINT)
 	@unformatted=$$(gofmt -l $$(git ls-files -co --exclude-standard '*.go')); \

@@ -15,4 +15,4 @@ mutants:
 
 fuzz:
 	go test -run '^$$' -fuzz . -fuzztime $(FUZZTIME) ./shared/internal/intent
-	go test -run '^$$' -fuzz . -fuzztime $(FUZZTIME) ./shared/internal/trigger
+	go test -run '^$$' -fuzz . -fuzztime $(FUZZTIME) ./shared/internal/engine/trigger

@@ -9,8 +9,8 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/ngkeeper/ngkeeper/shared/internal/awsio"
-	"github.com/ngkeeper/ngkeeper/shared/internal/command"
+	"github.com/ngkeeper/ngkeeper/shared/internal/aws/awsio"
+	"github.com/ngkeeper/ngkeeper/shared/internal/cli"
 )
 
 // Main runs the command line and gives its exit code. An empty version is taken from the build's own record.
@@ -18,7 +18,7 @@ func Main(version string) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // A second Ctrl-C ends the process at once.
-	return command.Run(ctx, command.Process{
+	return cli.Run(ctx, cli.Process{
 		Args: os.Args[1:], Getenv: os.Getenv, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr,
 		StdinIsTerminal: term.IsTerminal(int(os.Stdin.Fd())), StdoutIsTerminal: term.IsTerminal(int(os.Stdout.Fd())),
 		Runtime: awsio.RealRuntime(), Version: version,

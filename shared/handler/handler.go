@@ -11,10 +11,10 @@ import (
 	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
 	"github.com/aws/aws-sdk-go-v2/config"
 
-	"github.com/ngkeeper/ngkeeper/shared/internal/awsio"
+	"github.com/ngkeeper/ngkeeper/shared/internal/aws/awsio"
+	"github.com/ngkeeper/ngkeeper/shared/internal/engine"
+	"github.com/ngkeeper/ngkeeper/shared/internal/engine/settings"
 	"github.com/ngkeeper/ngkeeper/shared/internal/fleet"
-	"github.com/ngkeeper/ngkeeper/shared/internal/function"
-	"github.com/ngkeeper/ngkeeper/shared/internal/settings"
 )
 
 // Apply runs the function that sets processes, tags and the on-demand share of Auto Scaling groups.
@@ -37,5 +37,5 @@ func start(name fleet.Function) {
 		log.Error("cannot start", "function", name, "cause", err.Error())
 		os.Exit(1)
 	}
-	lambda.Start(function.New(name, stack, cfg, awsio.RealRuntime(), log).Handle)
+	lambda.Start(engine.New(name, stack, cfg, awsio.RealRuntime(), log).Handle)
 }

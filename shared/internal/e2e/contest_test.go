@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/ngkeeper/ngkeeper/shared/internal/plan"
-	"github.com/ngkeeper/ngkeeper/shared/internal/rig"
+	"github.com/ngkeeper/ngkeeper/shared/internal/sim/rig"
 )
 
 func TestAFightOverMinBecomesHourly(t *testing.T) {

@@ -10,11 +10,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/ngkeeper/ngkeeper/shared/internal/awssim"
+	"github.com/ngkeeper/ngkeeper/shared/internal/aws/store"
 	"github.com/ngkeeper/ngkeeper/shared/internal/fleet"
 	"github.com/ngkeeper/ngkeeper/shared/internal/plan"
-	"github.com/ngkeeper/ngkeeper/shared/internal/rig"
-	"github.com/ngkeeper/ngkeeper/shared/internal/store"
+	"github.com/ngkeeper/ngkeeper/shared/internal/sim/awssim"
+	"github.com/ngkeeper/ngkeeper/shared/internal/sim/rig"
 )
 
 func (w *world) lastSweep() store.Sweep {

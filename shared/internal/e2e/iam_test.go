@@ -7,10 +7,10 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/ngkeeper/ngkeeper/shared/internal/awssim"
 	"github.com/ngkeeper/ngkeeper/shared/internal/e2e/template"
+	"github.com/ngkeeper/ngkeeper/shared/internal/engine/settings"
 	"github.com/ngkeeper/ngkeeper/shared/internal/fleet"
-	"github.com/ngkeeper/ngkeeper/shared/internal/settings"
+	"github.com/ngkeeper/ngkeeper/shared/internal/sim/awssim"
 )
 
 // iam holds the functions' calls to the policies of the synthesized stack, deployed with the world's settings.

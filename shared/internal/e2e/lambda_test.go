@@ -18,8 +18,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/ngkeeper/ngkeeper/shared/internal/awssim"
-	"github.com/ngkeeper/ngkeeper/shared/internal/rig"
+	"github.com/ngkeeper/ngkeeper/shared/internal/sim/awssim"
+	"github.com/ngkeeper/ngkeeper/shared/internal/sim/rig"
 )
 
 // built gives the Lambda Runtime Interface Emulator and a function's binary, which make test provides.

@@ -6,9 +6,9 @@ import (
 	"time"
 
 	"github.com/ngkeeper/ngkeeper/events"
-	"github.com/ngkeeper/ngkeeper/shared/internal/awssim"
 	"github.com/ngkeeper/ngkeeper/shared/internal/plan"
-	"github.com/ngkeeper/ngkeeper/shared/internal/rig"
+	"github.com/ngkeeper/ngkeeper/shared/internal/sim/awssim"
+	"github.com/ngkeeper/ngkeeper/shared/internal/sim/rig"
 )
 
 const (

@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/ngkeeper/ngkeeper/events"
+	"github.com/ngkeeper/ngkeeper/shared/internal/cli/preview"
 	"github.com/ngkeeper/ngkeeper/shared/internal/fleet"
 	"github.com/ngkeeper/ngkeeper/shared/internal/plan"
-	"github.com/ngkeeper/ngkeeper/shared/internal/preview"
 )
 
 // plans is what ngkeeper plan shows.

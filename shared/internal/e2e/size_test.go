@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"github.com/ngkeeper/ngkeeper/events"
-	"github.com/ngkeeper/ngkeeper/shared/internal/awssim"
 	"github.com/ngkeeper/ngkeeper/shared/internal/plan"
+	"github.com/ngkeeper/ngkeeper/shared/internal/sim/awssim"
 )
 
 func TestMinAboveDesiredGoesThroughInOneCall(t *testing.T) {

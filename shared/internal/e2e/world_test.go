@@ -7,10 +7,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/ngkeeper/ngkeeper/shared/internal/awssim"
 	"github.com/ngkeeper/ngkeeper/shared/internal/fleet"
 	"github.com/ngkeeper/ngkeeper/shared/internal/plan"
-	"github.com/ngkeeper/ngkeeper/shared/internal/rig"
+	"github.com/ngkeeper/ngkeeper/shared/internal/sim/awssim"
+	"github.com/ngkeeper/ngkeeper/shared/internal/sim/rig"
 )
 
 const (

@@ -9,9 +9,9 @@ import (
 	"time"
 
 	"github.com/ngkeeper/ngkeeper/events"
-	"github.com/ngkeeper/ngkeeper/shared/internal/awssim"
 	"github.com/ngkeeper/ngkeeper/shared/internal/fleet"
 	"github.com/ngkeeper/ngkeeper/shared/internal/plan"
+	"github.com/ngkeeper/ngkeeper/shared/internal/sim/awssim"
 )
 
 // describeWrite puts a call in the words that scenarios expect, such as "web resize 3/3/10" or "web suspend AZRebalance".

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/ngkeeper/ngkeeper/shared/internal/e2e/budget"
+	"github.com/ngkeeper/ngkeeper/shared/internal/engine"
 	"github.com/ngkeeper/ngkeeper/shared/internal/fleet"
-	"github.com/ngkeeper/ngkeeper/shared/internal/function"
 )
 
 // latency is added to every call.
@@ -55,7 +55,7 @@ func (a *account) stopFunctions() (logBytes int) {
 
 func (a *account) invoke(ctx context.Context, name fleet.Function, event []byte) (invocation, error) {
 	if a.instances[name] == nil {
-		in, err := a.start(ctx, string(name), a.server.URL, function.Timeout)
+		in, err := a.start(ctx, string(name), a.server.URL, engine.Timeout)
 		if err != nil {
 			return invocation{}, err
 		}

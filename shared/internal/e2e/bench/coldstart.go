@@ -3,8 +3,8 @@ package main
 import (
 	"context"
 
+	"github.com/ngkeeper/ngkeeper/shared/internal/engine"
 	"github.com/ngkeeper/ngkeeper/shared/internal/fleet"
-	"github.com/ngkeeper/ngkeeper/shared/internal/function"
 )
 
 const (
@@ -25,7 +25,7 @@ func measureColdStarts(ctx context.Context, a *account) (coldStarts, error) {
 	starts := coldStarts{}
 	for range coldRounds {
 		for _, name := range append([]string{bareFunction}, functions...) {
-			in, err := a.start(ctx, name, a.server.URL, function.Timeout)
+			in, err := a.start(ctx, name, a.server.URL, engine.Timeout)
 			if err != nil {
 				return nil, err
 			}

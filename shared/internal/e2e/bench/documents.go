@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
-	"github.com/ngkeeper/ngkeeper/shared/internal/store"
-	"github.com/ngkeeper/ngkeeper/shared/internal/sweep"
+	"github.com/ngkeeper/ngkeeper/shared/internal/aws/store"
+	"github.com/ngkeeper/ngkeeper/shared/internal/engine/sweep"
 )
 
 // documentPerGroupSizes close in on where one document for each group stops fitting in a sweep.

@@ -13,7 +13,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/ngkeeper/ngkeeper/shared/internal/awssim"
+	"github.com/ngkeeper/ngkeeper/shared/internal/sim/awssim"
 )
 
 // binaries says where the built programs are.

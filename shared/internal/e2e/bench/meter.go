@@ -5,8 +5,8 @@ import (
 	"errors"
 	"sync"
 
-	"github.com/ngkeeper/ngkeeper/shared/internal/awssim"
 	"github.com/ngkeeper/ngkeeper/shared/internal/fleet"
+	"github.com/ngkeeper/ngkeeper/shared/internal/sim/awssim"
 )
 
 // DynamoDB charges by these sizes, rounded up for each call. Every read of drift's is strongly consistent.

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/ngkeeper/ngkeeper/shared/internal/e2e/budget"
-	"github.com/ngkeeper/ngkeeper/shared/internal/function"
+	"github.com/ngkeeper/ngkeeper/shared/internal/engine"
 )
 
 // results holds every measurement of one run.
@@ -47,9 +47,9 @@ func (r *results) targets() []target {
 		format("%.1f s, %.0f table writes", at3000.wall().max(), at3000.writes().max()),
 		at3000.wall().max() <= 25 && int(at3000.writes().max()) <= budget.MostTableWrites(3000),
 	}, {
-		"Reading 3,000 groups into an empty table", format("%d sweeps, each under %.0f s", budget.FirstSweeps, function.Timeout.Seconds()),
+		"Reading 3,000 groups into an empty table", format("%d sweeps, each under %.0f s", budget.FirstSweeps, engine.Timeout.Seconds()),
 		format("%d sweeps, the longest %.1f s", len(r.first), longestFirst),
-		len(r.first) <= budget.FirstSweeps && longestFirst < function.Timeout.Seconds(),
+		len(r.first) <= budget.FirstSweeps && longestFirst < engine.Timeout.Seconds(),
 	}, {
 		"drift's peak memory at 200 and 3,000 groups", "40 and 128 MiB", format("%.0f and %.0f MiB", at200.peakMiB(), largestPeak),
 		at200.peakMiB() <= 40 && largestPeak <= 128,

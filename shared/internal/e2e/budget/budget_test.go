@@ -7,10 +7,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/ngkeeper/ngkeeper/shared/internal/aws/store"
 	"github.com/ngkeeper/ngkeeper/shared/internal/e2e/budget"
+	"github.com/ngkeeper/ngkeeper/shared/internal/engine/sweep"
 	"github.com/ngkeeper/ngkeeper/shared/internal/fleet"
-	"github.com/ngkeeper/ngkeeper/shared/internal/store"
-	"github.com/ngkeeper/ngkeeper/shared/internal/sweep"
 )
 
 const latency = 50 * time.Millisecond

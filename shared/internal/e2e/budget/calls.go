@@ -1,6 +1,6 @@
 package budget
 
-import "github.com/ngkeeper/ngkeeper/shared/internal/awssim"
+import "github.com/ngkeeper/ngkeeper/shared/internal/sim/awssim"
 
 // Calls counts the calls of the functions.
 type Calls struct {

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/ngkeeper/ngkeeper/shared/internal/awssim"
+	"github.com/ngkeeper/ngkeeper/shared/internal/sim/awssim"
 )
 
 // EditOneGroup raises the first group's min in a document of its own, and counts the calls that deliver then makes.

@@ -11,14 +11,14 @@ import (
 	"time"
 
 	"github.com/ngkeeper/ngkeeper/events"
-	"github.com/ngkeeper/ngkeeper/shared/internal/awssim"
+	"github.com/ngkeeper/ngkeeper/shared/internal/aws/store"
+	"github.com/ngkeeper/ngkeeper/shared/internal/engine/publish"
+	"github.com/ngkeeper/ngkeeper/shared/internal/engine/settings"
 	"github.com/ngkeeper/ngkeeper/shared/internal/fleet"
 	"github.com/ngkeeper/ngkeeper/shared/internal/intent"
 	"github.com/ngkeeper/ngkeeper/shared/internal/plan"
-	"github.com/ngkeeper/ngkeeper/shared/internal/report"
-	"github.com/ngkeeper/ngkeeper/shared/internal/rig"
-	"github.com/ngkeeper/ngkeeper/shared/internal/settings"
-	"github.com/ngkeeper/ngkeeper/shared/internal/store"
+	"github.com/ngkeeper/ngkeeper/shared/internal/sim/awssim"
+	"github.com/ngkeeper/ngkeeper/shared/internal/sim/rig"
 )
 
 const (
@@ -142,7 +142,7 @@ func (f *Fleet) Adopt(ctx context.Context, groups int) error {
 		keys := f.keys[f.adopted:min(f.adopted+groupsQuota, groups)]
 		f.adopted += len(keys)
 		for _, function := range []fleet.Function{fleet.Apply, fleet.Enforce} {
-			detail, _ := json.Marshal(report.Repair(function, keys, keys[0].String())) // Plain data always marshals.
+			detail, _ := json.Marshal(publish.Repair(function, keys, keys[0].String())) // Plain data always marshals.
 			entry := awssim.Entry{Source: events.Source, DetailType: events.TypeRepairRequested, Detail: string(detail)}
 			if err := f.Do(operator, &awssim.PutEvents{Entries: []awssim.Entry{entry}}); err != nil {
 				return err

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ngkeeper/ngkeeper/shared/internal/awssim"
+	"github.com/ngkeeper/ngkeeper/shared/internal/sim/awssim"
 )
 
 func TestModulesAreFormattedAndValid(t *testing.T) {

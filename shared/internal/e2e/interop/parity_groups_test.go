@@ -10,7 +10,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 
-	"github.com/ngkeeper/ngkeeper/shared/internal/awssim"
+	"github.com/ngkeeper/ngkeeper/shared/internal/sim/awssim"
 )
 
 // createGroup makes moto a copy of a group that EKS made in the simulator.

@@ -17,7 +17,7 @@ import (
 	"github.com/aws/smithy-go"
 	smithyhttp "github.com/aws/smithy-go/transport/http"
 
-	"github.com/ngkeeper/ngkeeper/shared/internal/awssim"
+	"github.com/ngkeeper/ngkeeper/shared/internal/sim/awssim"
 )
 
 // backend is the simulator or moto, holding an empty table and one Auto Scaling group.

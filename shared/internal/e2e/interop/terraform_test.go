@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/ngkeeper/ngkeeper/shared/internal/awssim"
+	"github.com/ngkeeper/ngkeeper/shared/internal/sim/awssim"
 )
 
 func TestTerraformAloneCannotRaiseMinOrDesired(t *testing.T) {

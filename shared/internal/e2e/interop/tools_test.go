@@ -14,7 +14,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
-	"github.com/ngkeeper/ngkeeper/shared/internal/awssim"
+	"github.com/ngkeeper/ngkeeper/shared/internal/sim/awssim"
 )
 
 var repository = must(filepath.Abs("../../../.."))

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ngkeeper/ngkeeper/shared/internal/awssim"
 	"github.com/ngkeeper/ngkeeper/shared/internal/fleet"
+	"github.com/ngkeeper/ngkeeper/shared/internal/sim/awssim"
 )
 
 const longestUpgrade = 6 * time.Minute

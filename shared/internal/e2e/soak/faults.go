@@ -4,8 +4,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/ngkeeper/ngkeeper/shared/internal/awssim"
 	"github.com/ngkeeper/ngkeeper/shared/internal/fleet"
+	"github.com/ngkeeper/ngkeeper/shared/internal/sim/awssim"
 )
 
 const (

@@ -6,9 +6,9 @@ import (
 	"time"
 
 	"github.com/ngkeeper/ngkeeper/events"
-	"github.com/ngkeeper/ngkeeper/shared/internal/awssim"
 	"github.com/ngkeeper/ngkeeper/shared/internal/e2e/soak/judge"
 	"github.com/ngkeeper/ngkeeper/shared/internal/fleet"
+	"github.com/ngkeeper/ngkeeper/shared/internal/sim/awssim"
 )
 
 // history is a trial that a seed drives. Each seed allows only some kinds of field, change and fault, so that those it

@@ -6,11 +6,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ngkeeper/ngkeeper/shared/internal/awsio"
-	"github.com/ngkeeper/ngkeeper/shared/internal/awssim"
+	"github.com/ngkeeper/ngkeeper/shared/internal/aws/awsio"
 	"github.com/ngkeeper/ngkeeper/shared/internal/e2e/soak/judge"
 	"github.com/ngkeeper/ngkeeper/shared/internal/fleet"
-	"github.com/ngkeeper/ngkeeper/shared/internal/rig"
+	"github.com/ngkeeper/ngkeeper/shared/internal/sim/awssim"
+	"github.com/ngkeeper/ngkeeper/shared/internal/sim/rig"
 )
 
 func TestAListingPastTheLimitOnDocumentsIsRefusedAtOnce(t *testing.T) {

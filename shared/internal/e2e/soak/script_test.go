@@ -5,8 +5,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/ngkeeper/ngkeeper/shared/internal/awssim"
 	"github.com/ngkeeper/ngkeeper/shared/internal/e2e/soak/judge"
+	"github.com/ngkeeper/ngkeeper/shared/internal/sim/awssim"
 )
 
 // script is a trial that a test drives, with the one nodegroup prod/web.

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ngkeeper/ngkeeper/shared/internal/awssim"
+	"github.com/ngkeeper/ngkeeper/shared/internal/sim/awssim"
 )
 
 const fixedSeeds = 300

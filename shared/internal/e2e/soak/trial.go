@@ -9,12 +9,12 @@ import (
 	"time"
 
 	"github.com/ngkeeper/ngkeeper/events"
-	"github.com/ngkeeper/ngkeeper/shared/internal/awssim"
 	"github.com/ngkeeper/ngkeeper/shared/internal/e2e/soak/judge"
 	"github.com/ngkeeper/ngkeeper/shared/internal/e2e/soak/model"
+	"github.com/ngkeeper/ngkeeper/shared/internal/engine"
 	"github.com/ngkeeper/ngkeeper/shared/internal/fleet"
-	"github.com/ngkeeper/ngkeeper/shared/internal/function"
-	"github.com/ngkeeper/ngkeeper/shared/internal/rig"
+	"github.com/ngkeeper/ngkeeper/shared/internal/sim/awssim"
+	"github.com/ngkeeper/ngkeeper/shared/internal/sim/rig"
 )
 
 const (
@@ -125,7 +125,7 @@ func (t *trial) fault(kind string, c *awssim.Call) {
 func (t *trial) invoke(name fleet.Function, payload []byte) {
 	ctx, kill := context.WithCancel(context.Background())
 	defer kill()
-	t.running = append(t.running, &invocation{function: name, payload: payload, deadline: t.Now().Add(function.Timeout), kill: kill, outages: map[string]*awssim.Error{}})
+	t.running = append(t.running, &invocation{function: name, payload: payload, deadline: t.Now().Add(engine.Timeout), kill: kill, outages: map[string]*awssim.Error{}})
 	t.judge.Invoke(ctx, string(name), func(ctx context.Context) {
 		_ = t.Invoke(ctx, name, payload) // The rig keeps the failure.
 	})

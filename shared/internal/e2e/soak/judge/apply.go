@@ -4,8 +4,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/ngkeeper/ngkeeper/shared/internal/awssim"
 	"github.com/ngkeeper/ngkeeper/shared/internal/e2e/soak/model"
+	"github.com/ngkeeper/ngkeeper/shared/internal/sim/awssim"
 )
 
 func (v *view) suspend(processes []string) *Violation {

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ngkeeper/ngkeeper/shared/internal/awssim"
 	"github.com/ngkeeper/ngkeeper/shared/internal/e2e/soak/model"
+	"github.com/ngkeeper/ngkeeper/shared/internal/sim/awssim"
 )
 
 // Circumstances are what lasts of a history once its faults have stopped.

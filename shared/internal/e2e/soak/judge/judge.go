@@ -8,8 +8,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/ngkeeper/ngkeeper/shared/internal/awssim"
 	"github.com/ngkeeper/ngkeeper/shared/internal/e2e/soak/model"
+	"github.com/ngkeeper/ngkeeper/shared/internal/sim/awssim"
 )
 
 // Rule names what a violation breaks.

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/ngkeeper/ngkeeper/shared/internal/awssim"
 	"github.com/ngkeeper/ngkeeper/shared/internal/e2e/soak/model"
+	"github.com/ngkeeper/ngkeeper/shared/internal/sim/awssim"
 )
 
 // record is what the judge keeps of one nodegroup, by its ARN. With faults about, what ngkeeper remembers is uncertain,

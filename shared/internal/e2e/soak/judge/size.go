@@ -5,8 +5,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ngkeeper/ngkeeper/shared/internal/awssim"
 	"github.com/ngkeeper/ngkeeper/shared/internal/e2e/soak/model"
+	"github.com/ngkeeper/ngkeeper/shared/internal/sim/awssim"
 )
 
 func valueOr(n *int, otherwise int) int {

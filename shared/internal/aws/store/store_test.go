@@ -1,0 +1,139 @@
+package store_test
+
+import (
+	"encoding/json"
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/ngkeeper/ngkeeper/shared/internal/aws/awsio"
+	"github.com/ngkeeper/ngkeeper/shared/internal/aws/store"
+	"github.com/ngkeeper/ngkeeper/shared/internal/fleet"
+	"github.com/ngkeeper/ngkeeper/shared/internal/intent"
+	"github.com/ngkeeper/ngkeeper/shared/internal/plan"
+	"github.com/ngkeeper/ngkeeper/shared/internal/sim/awssim"
+	"github.com/ngkeeper/ngkeeper/shared/internal/sim/rig"
+)
+
+var web = fleet.Key{Cluster: "prod", Name: "web"}
+
+func table() (*rig.Rig, *store.Store) {
+	r := rig.New(rig.Options{})
+	return r, store.New(awsio.New(r.Config("enforce"), r.Runtime), awssim.Table, fleet.Enforce)
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func formatOne(pk, sk, data string) awssim.Item {
+	return awssim.Item{"pk": awssim.S(pk), "sk": awssim.S(sk), "format": awssim.N("1"), "revision": awssim.S("r"), "data": awssim.S(data)}
+}
+
+// The sample is what a release stored. Never edit it: add one for each new format.
+func TestRecordsOfFormatOneOpenWhole(t *testing.T) {
+	content, err := os.ReadFile("testdata/format1.json")
+	must(t, err)
+	var samples []struct {
+		PK, SK string
+		Data   json.RawMessage
+	}
+	must(t, json.Unmarshal(content, &samples))
+	r, s := table()
+	for _, sample := range samples {
+		must(t, r.PutItem(formatOne(sample.PK, sample.SK, string(sample.Data))))
+	}
+
+	ctx := t.Context()
+	groups, err := s.Groups(ctx, "")
+	must(t, err)
+	ledgers, err := s.Ledgers(ctx)
+	must(t, err)
+	sweep, err := s.Sweep(ctx)
+	must(t, err)
+	heard, err := s.Heard(ctx)
+	must(t, err)
+	history, err := s.History(ctx, "prod", "web")
+	must(t, err)
+	summary, err := s.Summary(ctx, intent.NewDocument("prod/web", intent.Revision{Text: "size: {mni: 1}", Modified: r.Now()}))
+	must(t, err)
+	read := map[string]any{
+		"apply#groups": groups[web].Apply.Value, "enforce#groups": groups[web].Enforce.Value, "drift#groups": groups[web].Watch.Value,
+		"drift#findings": ledgers["prod/bacth"].Value, "drift#sweep": sweep.Value, "apply#heard": heard.Value,
+		"enforce#history#prod": history[0], "enforce#documents": summary,
+	}
+	for _, sample := range samples {
+		again, err := json.Marshal(read[sample.PK])
+		must(t, err)
+		var want, got any
+		must(t, json.Unmarshal(sample.Data, &want))
+		must(t, json.Unmarshal(again, &got))
+		if diff := cmp.Diff(want, got); diff != "" {
+			t.Errorf("%s lost or gained something:\n%s", sample.PK, diff)
+		}
+	}
+}
+
+func TestAWriteOnTopOfAnOldReadIsRefused(t *testing.T) {
+	_, s := table()
+	for _, arn := range []string{"created", "replaced"} {
+		first, err := s.Memories(t.Context(), web)
+		must(t, err)
+		second := first
+		must(t, s.SaveMemory(t.Context(), web, &first.Enforce, plan.Memory{ARN: arn}))
+		if err := s.SaveMemory(t.Context(), web, &second.Enforce, plan.Memory{ARN: "late"}); !fleet.Is(err, fleet.Busy) {
+			t.Errorf("overwriting what was %s gave %v", arn, err)
+		}
+	}
+}
+
+func TestADamagedRecordIsNamedAndNeverOverwritten(t *testing.T) {
+	r, s := table()
+	must(t, r.PutItem(formatOne("enforce#groups", "prod/web", "{")))
+	group, err := s.Memories(t.Context(), web)
+	must(t, err)
+	if err := s.SaveMemory(t.Context(), web, &group.Enforce, plan.Memory{}); err == nil || !strings.Contains(err.Error(), "enforce#groups prod/web") {
+		t.Errorf("saving gave %v", err)
+	}
+}
+
+func TestALeaseOutlastsItsInvocationAndThenPasses(t *testing.T) {
+	r, s := table()
+	take := func() *store.Lease {
+		lease, err := s.Lease(t.Context(), "prod/web", r.Now().Add(time.Minute))
+		must(t, err)
+		return lease
+	}
+	first := take()
+	r.Advance(time.Minute + time.Second)
+	if take() != nil {
+		t.Fatal("the lease ended with the invocation's deadline")
+	}
+	r.Advance(time.Minute)
+	second := take()
+	must(t, first.Free(t.Context()))
+	if second == nil || take() != nil {
+		t.Fatal("the lease did not pass, or its former holder freed it")
+	}
+	must(t, second.Free(t.Context()))
+	if take() == nil {
+		t.Fatal("the lease was not freed")
+	}
+}
+
+func TestOnlyAReaderTakesAMissingTableAsEmpty(t *testing.T) {
+	r, s := table()
+	r.RemoveStack()
+	if _, err := s.Groups(t.Context(), ""); !fleet.Is(err, fleet.NotFound) {
+		t.Errorf("a function got %v", err)
+	}
+	if groups, err := r.Reader("cli").Store.Groups(t.Context(), ""); err != nil || len(groups) > 0 {
+		t.Errorf("a reader got %v, %v", groups, err)
+	}
+}

@@ -1,0 +1,20 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/ngkeeper/ngkeeper/shared/internal/cli/demo"
+)
+
+func (a *app) demoCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "demo",
+		Short: "Watch the functions mend five common problems, on a simulator",
+		Long: `Runs the three real functions against a simulated account, and tells what went
+wrong, what the intent says, what ngkeeper did and how the nodegroup ended up.
+It needs no file, credentials or network.`,
+		Example: "  ngkeeper demo",
+		Args:    arguments(0, 0),
+		RunE:    func(cmd *cobra.Command, _ []string) error { return demo.Run(cmd.Context(), a.out) },
+	}
+}

@@ -1,0 +1,49 @@
+package demo_test
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/ngkeeper/ngkeeper/shared/internal/cli/demo"
+	"github.com/ngkeeper/ngkeeper/shared/internal/cli/screen"
+)
+
+func TestEveryStoryEndsWellWithinTwoScreens(t *testing.T) {
+	var out strings.Builder
+	if err := demo.Run(t.Context(), screen.New(&out, false)); err != nil {
+		t.Fatal(err)
+	}
+	rest := out.String()
+	for _, want := range []string{
+		"suspend AZRebalance, on CreateAutoScalingGroup", "suspend AZRebalance, asked by the drift sweep", "prod/web is InSync: 2/2/5, 2 in service, AZRebalance suspended",
+		"fails: Minimum capacity 3", "desired 1 -> 2", "min 1 -> 3, desired 2 -> 3, in one call", "prod/api is InSync: 3/3/10, 3 in service",
+		"min 1 -> 3, max 1 -> 3, desired 1 -> 3", "fails: desired capacity 3", "prod/db is InSync: 2/2/2, 2 in service",
+		"fails: Max bound", "baseCapacity 2 -> 0", "max 2 -> 1", "prod/spot is InSync: 0/0/1, 0 in service",
+		"0 findings and asked for 0 writes", "prod/batch is InSync: 2/4/8",
+	} {
+		var found bool
+		if _, rest, found = strings.Cut(rest, want); !found {
+			t.Fatalf("%q is missing or out of order in:\n%s", want, &out)
+		}
+	}
+	if lines := strings.Count(out.String(), "\n"); lines > 48 {
+		t.Errorf("the demo takes %d lines", lines)
+	}
+}
+
+func TestTheReadmeQuotesTheDemo(t *testing.T) {
+	var out strings.Builder
+	if err := demo.Run(t.Context(), screen.New(&out, false)); err != nil {
+		t.Fatal(err)
+	}
+	readme, err := os.ReadFile("../../../../README.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, quoted, found := strings.Cut(string(readme), "```text\n")
+	quoted, _, _ = strings.Cut(quoted, "```")
+	if !found || !strings.Contains(out.String(), quoted) {
+		t.Errorf("the README's first text block is not part of:\n%s", &out)
+	}
+}

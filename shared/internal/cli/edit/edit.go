@@ -1,0 +1,165 @@
+// Package edit works out and makes changes to the saved intent. These are the only writes of the command line.
+package edit
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/ngkeeper/ngkeeper/shared/internal/cli/intentdir"
+	"github.com/ngkeeper/ngkeeper/shared/internal/engine/observe"
+	"github.com/ngkeeper/ngkeeper/shared/internal/intent"
+)
+
+// freeBytes is what a parameter holds in the standard tier.
+const freeBytes = 4 << 10
+
+// Action is what becomes of a parameter.
+type Action string
+
+// The actions.
+const (
+	Create Action = "create"
+	Update Action = "update"
+	Delete Action = "delete"
+	// Keep is for a parameter with no file that pruning spares.
+	Keep Action = "keep"
+	// Refuse is for a file that differs from a parameter of Terraform's, and for a write that is a Hazard.
+	Refuse Action = "refuse"
+)
+
+// Edit is a change to one parameter.
+type Edit struct {
+	ID     intent.ID
+	Action Action
+	// Before is nil for a new document, and After for one with no file.
+	Before, After *intent.Document
+	Notes         []string
+}
+
+// Writes reports whether the edit changes its parameter.
+func (e Edit) Writes() bool { return e.Action != Keep && e.Action != Refuse }
+
+// ForFiles gives the edits that would save the files now, leaving out those that change nothing.
+func ForFiles(ctx context.Context, reader *observe.Reader, saved intent.Set, files []intentdir.File) (edits []Edit, err error) {
+	for _, file := range files {
+		before := saved.Get(file.ID)
+		if before != nil && sameText(before.Text, file.Text) {
+			continue
+		}
+		e := save(file.ID, file.Text, before, reader.AWS.Now())
+		if e.After.Invalid() {
+			return nil, fmt.Errorf("%s is not valid: %s", file.ID, e.After.Problems[0].Message)
+		}
+		if err := e.review(ctx, reader); err != nil {
+			return nil, fmt.Errorf("%s: %w", file.ID, err)
+		}
+		edits = append(edits, e)
+	}
+	return edits, nil
+}
+
+// sameText overlooks the last newline, which a shell drops from $(cat file).
+func sameText(saved, file string) bool {
+	return strings.TrimSuffix(intentdir.Clean(saved), "\n") == strings.TrimSuffix(file, "\n")
+}
+
+func save(id intent.ID, text string, before *intent.Document, now time.Time) Edit {
+	action, revision := Create, intent.Revision{Text: text, Version: 1, Modified: now}
+	if before != nil {
+		action, revision.Version = Update, before.Version+1
+		if !now.After(before.Modified) {
+			revision.Modified = before.Modified.Add(time.Millisecond) // This machine's clock is behind AWS's.
+		}
+	}
+	return Edit{ID: id, Action: action, Before: before, After: intent.NewDocument(id, revision)}
+}
+
+// review refuses what is Terraform's, and gives the new version the history that it would have, which dates its consent.
+func (e *Edit) review(ctx context.Context, reader *observe.Reader) error {
+	var revisions []intent.Revision
+	if e.Before != nil {
+		terraform, err := reader.AWS.ManagedByTerraform(ctx, parameter(reader, e.ID))
+		if err != nil {
+			return err
+		}
+		if terraform {
+			e.Action, e.Notes = Refuse, []string{"Terraform manages this parameter. Make the change there, and delete the file."}
+			return nil
+		}
+		if revisions, err = reader.AWS.Revisions(ctx, reader.Settings.Prefix, e.ID); err != nil {
+			return err
+		}
+		if last := len(revisions) - 1; last < 0 || revisions[last].Text != e.Before.Text {
+			return errChanged
+		}
+		e.Before.SetHistory(intent.NewHistory(revisions))
+	}
+	e.After.SetHistory(intent.NewHistory(append(revisions, e.After.Revision)))
+
+	if now := reader.AWS.Now(); pauses(e.Before, now) && !pauses(e.After, now) {
+		e.Notes = append(e.Notes, "This ends the pause that the saved document holds.")
+	}
+	if len(e.After.Text) > freeBytes {
+		e.Notes = append(e.Notes, "It is over 4 KB, so it takes the advanced tier, which AWS charges for.")
+	}
+	return nil
+}
+
+// Prune gives the edits for the documents of dir's clusters that have no file.
+func Prune(ctx context.Context, reader *observe.Reader, saved intent.Set, dir *intentdir.Dir) (edits []Edit, err error) {
+	hasFile := map[intent.ID]bool{}
+	for _, file := range dir.Files {
+		hasFile[file.ID] = true
+	}
+	for _, doc := range saved.All() {
+		if hasFile[doc.ID] || !slices.Contains(dir.Clusters, doc.ID.Cluster()) {
+			continue
+		}
+		reader.CheckDocument(ctx, doc, nil) // An invalid document's last valid version may be a pause.
+		terraform, err := reader.AWS.ManagedByTerraform(ctx, parameter(reader, doc.ID))
+		if err = cmp.Or(doc.HistoryErr, err); err != nil {
+			return nil, fmt.Errorf("%s: %w", doc.ID, err)
+		}
+		e := Edit{ID: doc.ID, Action: Keep, Before: doc}
+		switch {
+		case terraform:
+			e.Notes = []string{"Terraform manages it."}
+		case IsOwnPause(doc.ID), pauses(doc, reader.AWS.Now()):
+			e.Notes = []string{"It is a pause."}
+		default:
+			e.Action = Delete
+		}
+		edits = append(edits, e)
+	}
+	return edits, nil
+}
+
+// Applied is the intent as the edits would leave it. saved is not changed.
+func Applied(saved intent.Set, edits []Edit) intent.Set {
+	docs := maps.Clone(saved)
+	for cluster := range docs {
+		docs[cluster] = slices.Clone(docs[cluster])
+	}
+	for _, e := range edits {
+		switch cluster := e.ID.Cluster(); e.Action {
+		case Create, Update:
+			docs.Put(e.After)
+		case Delete:
+			docs[cluster] = slices.DeleteFunc(docs[cluster], func(doc *intent.Document) bool { return doc.ID == e.ID })
+		}
+	}
+	return docs
+}
+
+func pauses(doc *intent.Document, now time.Time) bool {
+	return doc != nil && doc.Spec != nil && doc.Spec.PauseUntil != nil && doc.Spec.PauseUntil.After(now)
+}
+
+func parameter(reader *observe.Reader, id intent.ID) string {
+	return reader.Settings.Prefix + "/" + string(id)
+}

@@ -1,0 +1,75 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/ngkeeper/ngkeeper/shared/internal/aws/store"
+	"github.com/ngkeeper/ngkeeper/shared/internal/cli/preview"
+	"github.com/ngkeeper/ngkeeper/shared/internal/cli/render"
+)
+
+func (a *app) historyCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "history TARGET",
+		Short: "Show what ngkeeper changed, and why",
+		Long: `Lists ngkeeper's own writes of the last 90 days, oldest first, each with the
+document that asked for it and the event that made a function look. Any edit in a
+cluster does that, so the event may name another document. Deleted nodegroups are
+included. Other people's writes are in CloudTrail.
+
+Exit codes: 0 success, 1 error or nothing matches.`,
+		Example:           "  ngkeeper history prod/batch\n  ngkeeper history prod --since 2d -o json",
+		Args:              arguments(1, 1),
+		ValidArgsFunction: a.completeTarget,
+	}
+	output := addOutput(cmd)
+	since := addSpan(cmd, "since", 0, "only writes newer than this, such as 12h or 7d")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		return a.history(cmd.Context(), args, *since, output.format)
+	}
+	return cmd
+}
+
+func (a *app) history(ctx context.Context, args []string, since time.Duration, format format) error {
+	s, target, err := a.connectTo(ctx, args)
+	if err != nil {
+		return err
+	}
+	a.warnIfNoStack(s)
+	clusters, err := preview.Clusters(ctx, s.AWS, target)
+	if err != nil {
+		return err
+	}
+	var entries []store.Entry
+	var unread error
+	for _, cluster := range clusters {
+		some, err := s.Store.History(ctx, cluster, target.Name)
+		entries, unread = append(entries, some...), errors.Join(unread, err)
+	}
+	entries = slices.DeleteFunc(entries, func(e store.Entry) bool { return !target.Covers(e.Key) })
+	if len(entries) == 0 {
+		if unread != nil {
+			return unread
+		}
+		// A misspelt name must not read as "nothing happened".
+		if _, err := preview.Nodegroups(ctx, s.AWS, target); err != nil {
+			return err
+		}
+	}
+	entries = slices.DeleteFunc(entries, func(e store.Entry) bool { return since > 0 && a.Runtime.Now().Sub(e.At) > since })
+	slices.SortStableFunc(entries, func(a, b store.Entry) int { return a.At.Compare(b.At) })
+	switch {
+	case format == asJSON:
+		render.HistoryJSON(a.out, entries)
+	case len(entries) == 0:
+		a.progress.Linef("No write to %s is on record for that time.", target)
+	default:
+		render.History(a.out, entries)
+	}
+	return unread
+}

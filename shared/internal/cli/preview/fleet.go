@@ -1,0 +1,180 @@
+package preview
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/ngkeeper/ngkeeper/shared/internal/aws/store"
+	"github.com/ngkeeper/ngkeeper/shared/internal/fleet"
+	"github.com/ngkeeper/ngkeeper/shared/internal/intent"
+	"github.com/ngkeeper/ngkeeper/shared/internal/plan"
+)
+
+// Fleet is the plan for the nodegroups of a Snapshot.
+type Fleet struct {
+	Now time.Time
+	// Groups are sorted by cluster and name.
+	Groups []Group
+	// Findings are about documents, and about clusters that could not be listed.
+	Findings []Finding
+
+	listed []fleet.Key
+	unread int
+}
+
+// Group is one nodegroup and its plan.
+type Group struct {
+	Key fleet.Key
+	// Nodegroup and ASG are nil if they could not be read, and ASG also while there is none.
+	Nodegroup *fleet.Nodegroup
+	ASG       *fleet.ASG
+	plan.Plan
+	// Dated are the plan's findings.
+	Dated []Finding
+
+	newWindowShrinks bool
+}
+
+// Finding is a finding and when a sweep first saw it, if one has.
+type Finding struct {
+	plan.Finding
+	Since time.Time
+}
+
+// Plan plans each nodegroup under docs: the snapshot's own Intent, or an edited copy of it.
+func (s *Snapshot) Plan(ctx context.Context, docs intent.Set) *Fleet {
+	f := &Fleet{listed: s.listed, unread: len(s.unread)}
+	for _, g := range s.groups {
+		group := Group{Key: g.Key, Plan: plan.Make(s.reader.Input(ctx, g, docs))}
+		if g.Err == nil {
+			group.Nodegroup, group.ASG = g.Nodegroup, g.ASG()
+		}
+		// A document's history dates its consent. The planner calls a refusal to give it Blocked, but a caller who is
+		// refused has not seen what the functions will do.
+		if slices.ContainsFunc(group.Documents, func(id intent.ID) bool { return docs.Get(id).HistoryErr != nil }) {
+			f.unread++
+		}
+		group.noteNewWindows(s.Intent, docs, s.reader.AWS.Now())
+		group.Dated = dated(group.Findings, g.Records.Watch.Value.Findings)
+		f.Groups = append(f.Groups, group)
+	}
+	for _, cluster := range slices.Sorted(maps.Keys(s.unread)) {
+		finding := plan.ReadFailure(s.unread[cluster])
+		finding.Message = s.unread[cluster].Error()
+		f.Findings = append(f.Findings, Finding{Finding: finding})
+	}
+	f.Findings = append(f.Findings, s.checkDocuments(ctx, docs, f.Groups)...)
+	f.Now = s.reader.AWS.Now()
+	return f
+}
+
+func (s *Snapshot) checkDocuments(ctx context.Context, docs intent.Set, groups []Group) (all []Finding) {
+	scopes, covering := map[string][]fleet.Key{intent.AllClusters: s.listed}, map[intent.ID]bool{}
+	for _, key := range s.listed {
+		scopes[key.Cluster] = append(scopes[key.Cluster], key)
+	}
+	for _, g := range groups {
+		for _, id := range g.Documents {
+			covering[id] = true
+		}
+	}
+	for _, doc := range docs.All() {
+		cluster := doc.ID.Cluster()
+		if covering[doc.ID] || slices.ContainsFunc(s.targets, func(t Target) bool { return t.concerns(doc) }) {
+			// That a document covers nothing can be said only when all of its scope was listed.
+			if doc.Invalid() || s.listedAll(cluster) {
+				var ledger store.Ledger
+				if record := s.ledgers[string(doc.ID)]; record != nil {
+					ledger = record.Value
+				}
+				all = append(all, dated(s.reader.CheckDocument(ctx, doc, scopes[cluster]), ledger)...)
+			}
+		}
+	}
+	return all
+}
+
+// concerns reports whether a document that covers none of the target's nodegroups could have been meant to.
+func (t Target) concerns(doc *intent.Document) bool {
+	inScope := t.reaches(doc.ID.Cluster()) || doc.ID.Cluster() == intent.AllClusters
+	return inScope && (t.Name == "" || intent.NameCovers(doc.ID.Name(), t.Name) || intent.NameCovers(t.Name, doc.ID.Name()))
+}
+
+func (s *Snapshot) listedAll(scope string) bool {
+	if scope == intent.AllClusters {
+		return len(s.unread) == 0 && slices.Contains(s.scopes(), scope)
+	}
+	return s.unread[scope] == nil
+}
+
+func dated(findings []plan.Finding, ledger store.Ledger) (all []Finding) {
+	for _, finding := range findings {
+		one := Finding{Finding: finding}
+		if at := slices.IndexFunc(ledger.Open, func(open store.OpenFinding) bool { return open.Identity() == finding.Identity() }); at >= 0 {
+			one.Since = ledger.Open[at].Since
+		}
+		all = append(all, one)
+	}
+	return all
+}
+
+// Complete reports whether everything could be read.
+func (f *Fleet) Complete() bool {
+	return f.unread == 0 && !slices.ContainsFunc(f.Groups, func(g Group) bool { return g.State == plan.Unknown })
+}
+
+// Steps counts the steps, held ones included.
+func (f *Fleet) Steps() (n int) {
+	for _, g := range f.Groups {
+		n += len(g.Steps)
+	}
+	return n
+}
+
+// Removes counts the nodes that the steps take away: at once, and when they are no longer held.
+func (f *Fleet) Removes() (now, held int) {
+	for _, g := range f.Groups {
+		for _, step := range g.Steps {
+			if step.Hold == "" {
+				now += step.Removes()
+			} else {
+				held += step.Removes()
+			}
+		}
+	}
+	return now, held
+}
+
+// MayShrink lists the nodegroups whose intent is below their size, and whose resize cannot be planned until something
+// else has ended: an update, or a change of the on-demand base. It adds those that a window not yet saved may shrink.
+func (f *Fleet) MayShrink() (keys []fleet.Key) {
+	for _, g := range f.Groups {
+		waits := !g.Judged(plan.Finding{Field: intent.FieldSize}) || slices.ContainsFunc(g.Steps, func(s plan.Step) bool { return s.Action == plan.SetOnDemand })
+		planned := slices.ContainsFunc(g.Steps, func(s plan.Step) bool { return s.Removes() > 0 })
+		if g.newWindowShrinks || (waits && !planned && slices.ContainsFunc(g.Values, g.belowLiveSize)) {
+			keys = append(keys, g.Key)
+		}
+	}
+	return keys
+}
+
+func (g Group) belowLiveSize(v plan.Value) bool {
+	wanted, _ := strconv.Atoi(v.Wanted) // A size is a number.
+	return (v.Field == intent.FieldMax || v.Field == intent.FieldDesired) && wanted < g.ASG.Sizes.Desired
+}
+
+// Require gives an error if the target, which was read, is known to cover nothing.
+func (f *Fleet) Require(target Target) error {
+	if len(f.Groups) == 0 && f.Complete() {
+		return noMatch(target, f.listed)
+	}
+	return nil
+}
+
+// ReadFailed reports whether a call failed. Unlike Complete, it passes a nodegroup that was read and makes no sense.
+func (f *Fleet) ReadFailed() bool {
+	return f.unread > 0 || slices.ContainsFunc(f.Groups, func(g Group) bool { return g.Err != nil })
+}

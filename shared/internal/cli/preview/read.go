@@ -1,0 +1,133 @@
+// Package preview reads nodegroups afresh and plans them for people to see, with the functions' own reads and planner.
+package preview
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/ngkeeper/ngkeeper/shared/internal/aws/store"
+	"github.com/ngkeeper/ngkeeper/shared/internal/engine/observe"
+	"github.com/ngkeeper/ngkeeper/shared/internal/fleet"
+	"github.com/ngkeeper/ngkeeper/shared/internal/intent"
+)
+
+// Snapshot is what was read about some targets.
+type Snapshot struct {
+	// Intent holds the documents that could cover the targets, as they are saved.
+	Intent intent.Set
+
+	reader  *observe.Reader
+	targets []Target
+	// listed is every nodegroup of the targets' clusters, and groups those that the targets cover.
+	listed  []fleet.Key
+	groups  []*observe.Group
+	unread  map[string]error
+	ledgers map[string]*store.Record[store.Ledger]
+}
+
+// Read reads the targets. A cluster or a nodegroup that cannot be read is no error here: the Fleet shows it.
+func Read(ctx context.Context, reader *observe.Reader, targets ...Target) (*Snapshot, error) {
+	return ReadTelling(ctx, reader, func(int) {}, targets...)
+}
+
+// ReadTelling is Read, and tells how many nodegroups there are before the slow part, which is describing each.
+func ReadTelling(ctx context.Context, reader *observe.Reader, tell func(nodegroups int), targets ...Target) (*Snapshot, error) {
+	s := &Snapshot{Intent: intent.Set{}, reader: reader, targets: targets, unread: map[string]error{}}
+	survey, err := s.survey(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if s.ledgers, err = reader.Store.Ledgers(ctx); err != nil {
+		return nil, err
+	}
+	if err := s.list(ctx, survey); err != nil {
+		return nil, err
+	}
+	s.groups = slices.DeleteFunc(survey.Sorted(), func(g *observe.Group) bool {
+		return !slices.ContainsFunc(targets, func(t Target) bool { return t.Covers(g.Key) })
+	})
+	tell(len(s.groups))
+	reader.AWS.Each(len(s.groups), func(i int) {
+		reader.ReadUpdate(ctx, s.groups[i])
+		reader.Refresh(ctx, s.groups[i])
+	})
+	s.groups = slices.DeleteFunc(s.groups, func(g *observe.Group) bool { return g.Err == nil && g.Nodegroup == nil })
+	s.readInstances(ctx)
+	return s, ctx.Err()
+}
+
+// scopes are the clusters to read one by one, for a caller who may be allowed no others, or else intent.AllClusters alone.
+func (s *Snapshot) scopes() []string {
+	clusters := map[string]bool{}
+	for _, target := range s.targets {
+		clusters[target.Cluster] = true
+	}
+	if clusters[intent.AllClusters] {
+		return []string{intent.AllClusters}
+	}
+	return slices.Sorted(maps.Keys(clusters))
+}
+
+func (s *Snapshot) survey(ctx context.Context) (*observe.Survey, error) {
+	all := &observe.Survey{Groups: map[fleet.Key]*observe.Group{}}
+	for _, cluster := range s.scopes() {
+		if cluster == intent.AllClusters {
+			cluster = ""
+		}
+		survey, err := s.reader.Survey(ctx, cluster)
+		if err != nil {
+			return nil, err
+		} else if survey.Err != nil {
+			return nil, survey.Err
+		}
+		maps.Copy(all.Groups, survey.Groups)
+		maps.Copy(s.Intent, survey.Intent)
+	}
+	return all, nil
+}
+
+// list adds the nodegroups that have no Auto Scaling group and no record.
+func (s *Snapshot) list(ctx context.Context, survey *observe.Survey) error {
+	var clusters []string
+	for _, scope := range s.scopes() {
+		some, err := Clusters(ctx, s.reader.AWS, Target{Cluster: scope})
+		if err != nil {
+			return err
+		}
+		clusters = append(clusters, some...)
+	}
+	keys, errs := make([][]fleet.Key, len(clusters)), make([]error, len(clusters))
+	s.reader.AWS.Each(len(clusters), func(i int) { keys[i], errs[i] = s.reader.AWS.Nodegroups(ctx, clusters[i]) })
+	for i, err := range errs {
+		if err != nil {
+			s.unread[clusters[i]] = fmt.Errorf("cluster %s: %w", clusters[i], err)
+		}
+	}
+	s.listed = slices.Concat(keys...)
+	for _, key := range s.listed {
+		survey.Add(key).Expect()
+	}
+	return nil
+}
+
+// readInstances reads each Auto Scaling group again, last of all, so that no size is older than an update's end.
+func (s *Snapshot) readInstances(ctx context.Context) {
+	var names []string
+	groups := map[fleet.Key]*observe.Group{}
+	for _, g := range s.groups {
+		if asg := g.ASG(); asg != nil && g.Err == nil {
+			names, groups[g.Key] = append(names, asg.Name), g
+		}
+	}
+	asgs, err := s.reader.AWS.ASGs(ctx, names...)
+	for _, g := range groups {
+		g.ASGs, g.Err = nil, err
+	}
+	for _, asg := range asgs {
+		if g := groups[asg.Owner]; g != nil {
+			g.ASGs = append(g.ASGs, asg)
+		}
+	}
+}

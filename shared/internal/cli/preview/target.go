@@ -1,0 +1,77 @@
+package preview
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/ngkeeper/ngkeeper/shared/internal/aws/awsio"
+	"github.com/ngkeeper/ngkeeper/shared/internal/fleet"
+	"github.com/ngkeeper/ngkeeper/shared/internal/intent"
+)
+
+// Target picks nodegroups as a document's name does. An empty Name picks all of the cluster's.
+type Target struct{ Cluster, Name string }
+
+// Everything is the whole fleet.
+var Everything = Target{Cluster: intent.AllClusters}
+
+// ParseTarget reads "cluster" or "cluster/name".
+func ParseTarget(text string) (Target, error) {
+	cluster, name, _ := strings.Cut(text, "/")
+	if (cluster != intent.AllClusters && !fleet.ValidName(cluster)) || (name != "" && !fleet.ValidName(name)) {
+		return Target{}, fmt.Errorf("%q is not a target. Give CLUSTER or CLUSTER/NODEGROUP, with %s for every cluster", text, intent.AllClusters)
+	}
+	return Target{Cluster: cluster, Name: name}, nil
+}
+
+func (t Target) String() string { return strings.TrimSuffix(t.Cluster+"/"+t.Name, "/") }
+
+// Covers reports whether the target picks the nodegroup.
+func (t Target) Covers(key fleet.Key) bool {
+	return t.reaches(key.Cluster) && (t.Name == "" || intent.NameCovers(t.Name, key.Name))
+}
+
+func (t Target) reaches(cluster string) bool {
+	return t.Cluster == intent.AllClusters || t.Cluster == cluster
+}
+
+// Clusters names the clusters that a target reaches.
+func Clusters(ctx context.Context, client *awsio.Client, target Target) ([]string, error) {
+	if target.Cluster == intent.AllClusters {
+		return client.Clusters(ctx)
+	}
+	return []string{target.Cluster}, nil
+}
+
+// Nodegroups lists those that a target covers. It is an error if there are none.
+func Nodegroups(ctx context.Context, client *awsio.Client, target Target) ([]fleet.Key, error) {
+	clusters, err := Clusters(ctx, client, target)
+	if err != nil {
+		return nil, err
+	}
+	var listed []fleet.Key
+	for _, cluster := range clusters {
+		keys, err := client.Nodegroups(ctx, cluster)
+		if err != nil {
+			return nil, err
+		}
+		listed = append(listed, keys...)
+	}
+	if !slices.ContainsFunc(listed, target.Covers) {
+		return nil, noMatch(target, listed)
+	}
+	return slices.DeleteFunc(listed, func(key fleet.Key) bool { return !target.Covers(key) }), nil
+}
+
+func noMatch(target Target, listed []fleet.Key) error {
+	var names []string
+	for _, key := range listed {
+		names = append(names, intent.BaseName(key.Name))
+	}
+	if nearest, ok := intent.Nearest(target.Name, names); ok && target.Name != "" {
+		return fmt.Errorf("no nodegroup matches %s. Did you mean %s?", target, Target{target.Cluster, nearest})
+	}
+	return fmt.Errorf("no nodegroup matches %s. Give CLUSTER or CLUSTER/NODEGROUP, and check the Region: ngkeeper status lists what is there", target)
+}

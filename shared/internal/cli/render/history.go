@@ -1,0 +1,27 @@
+package render
+
+import (
+	"github.com/ngkeeper/ngkeeper/shared/internal/aws/store"
+	"github.com/ngkeeper/ngkeeper/shared/internal/cli/screen"
+	"github.com/ngkeeper/ngkeeper/shared/internal/plan"
+)
+
+// History shows one line for each value that a write changed.
+func History(out *screen.Screen, entries []store.Entry) {
+	rows := []screen.Row{screen.Cells(screen.Bold, "TIME", "NODEGROUP", "CHANGE", "DOCUMENT", "OUTCOME", "EVENT")}
+	for _, entry := range entries {
+		style := screen.Plain
+		if entry.Outcome == plan.Failed || entry.Outcome == plan.Uncertain {
+			style = screen.Red
+		}
+		at, key, outcome, event := Time(entry.At), entry.Key.String(), string(entry.Outcome), entry.Trigger
+		for _, change := range entry.Changes {
+			rows = append(rows, screen.Cells(style, at, key, Change(entry.Action, change), source(change.Document, change.Why), outcome, event))
+			at, key, outcome, event = "", "", "", ""
+		}
+		if entry.Code+entry.Message != "" {
+			rows = append(rows, screen.Cells(style, "", "", entry.Code+": "+entry.Message))
+		}
+	}
+	out.Table("", rows...)
+}

@@ -1,0 +1,97 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"time"
+
+	"github.com/ngkeeper/ngkeeper/shared/internal/cli/preview"
+	"github.com/ngkeeper/ngkeeper/shared/internal/cli/screen"
+	"github.com/ngkeeper/ngkeeper/shared/internal/intent"
+	"github.com/ngkeeper/ngkeeper/shared/internal/plan"
+)
+
+// Status shows one line for each nodegroup.
+func Status(out *screen.Screen, f *preview.Fleet) {
+	rows := []screen.Row{screen.Cells(screen.Bold, "NODEGROUP", "STATE", "MIN/DESIRED/MAX", "IN SERVICE", "SUSPENDED", "FINDINGS")}
+	for _, g := range f.Groups {
+		sizes, inService, suspended := "-", "-", "-"
+		if g.ASG != nil {
+			sizes, inService, suspended = g.ASG.Sizes.String(), strconv.Itoa(*g.ASG.InService), list(g.ASG.Suspended)
+		}
+		var reasons []plan.Reason
+		for _, finding := range g.Findings {
+			reasons = append(reasons, finding.Reason)
+		}
+		rows = append(rows, append(screen.Row{{Text: g.Key.String()}, stateCell(g.State)}, screen.Cells(screen.Plain, sizes, inService, suspended, list(reasons))...))
+	}
+	if len(f.Groups) > 0 {
+		out.Table("", rows...)
+	}
+	fleetFindings(out, f)
+}
+
+// StatusInFull shows why each nodegroup is as it is.
+func StatusInFull(out *screen.Screen, f *preview.Fleet) {
+	for i, g := range f.Groups {
+		if i > 0 {
+			out.Blank()
+		}
+		heading(out, g)
+		out.Table("  ", facts(g, f.Now)...)
+		if len(g.Values) > 0 {
+			out.Blank()
+			out.Table("  ", values(g.Values)...)
+		}
+		if len(g.Steps)+len(g.Dated)+len(g.Notes) > 0 {
+			out.Blank()
+		}
+		steps(out, g.Steps)
+		findings(out, "  ", f.Now, g.Dated)
+		notes(out, g.Notes)
+	}
+	fleetFindings(out, f)
+}
+
+func fleetFindings(out *screen.Screen, f *preview.Fleet) {
+	if len(f.Findings) > 0 {
+		out.Blank()
+		findings(out, "", f.Now, f.Findings)
+	}
+}
+
+func facts(g preview.Group, now time.Time) (rows []screen.Row) {
+	add := func(name, value string) { rows = append(rows, screen.Cells(screen.Plain, name, value)) }
+	if g.Nodegroup != nil {
+		add("EKS status", string(g.Nodegroup.Status))
+	}
+	if asg := g.ASG; asg != nil {
+		add("ASG", asg.Name)
+		add("Size", fmt.Sprintf("min %d, desired %d, max %d; %d in service", asg.Sizes.Min, asg.Sizes.Desired, asg.Sizes.Max, *asg.InService))
+		add("Suspended", list(asg.Suspended))
+	}
+	if g.Err == nil {
+		add("Documents", list(g.Documents))
+	}
+	if edge := g.NextEdge; edge != nil {
+		verb := "closes"
+		if edge.Opens {
+			verb = "opens"
+		}
+		add("Next window", fmt.Sprintf("%s %s at %s, in %s", edge.Window, verb, Time(edge.At), Span(edge.At.Sub(now))))
+	}
+	return rows
+}
+
+func values(all []plan.Value) []screen.Row {
+	rows := []screen.Row{screen.Cells(screen.Bold, "FIELD", "WANTED", "LIVE", "DECIDED BY")}
+	for _, v := range all {
+		name, wanted, live := string(v.Field), cmp.Or(v.Wanted, "-"), cmp.Or(v.Live, "-")
+		if v.Field == intent.FieldTags {
+			name, wanted, live = "tag "+strconv.Quote(v.Key), strconv.Quote(v.Wanted), strconv.Quote(v.Live)
+		}
+		rows = append(rows, screen.Cells(screen.Plain, name, wanted, live, source(v.Document, v.Why)))
+	}
+	return rows
+}

@@ -1,0 +1,144 @@
+package cli_test
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	entry "github.com/ngkeeper/ngkeeper/shared/cli"
+	"github.com/ngkeeper/ngkeeper/shared/internal/cli"
+	"github.com/ngkeeper/ngkeeper/shared/internal/sim/awssim"
+	"github.com/ngkeeper/ngkeeper/shared/internal/sim/rig"
+)
+
+// caller names the command in the simulator's log.
+const caller = "cli"
+
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){"ngkeeper": func() { os.Exit(entry.Main(os.Getenv("RELEASE"))) }})
+}
+
+// TestScripts runs testdata/*.txtar, each in an account of its own. "run" and "exits CODE" run the command in process,
+// on the simulator's clock. "exec ngkeeper" starts a process, for what depends on the real environment.
+func TestScripts(t *testing.T) {
+	permissions, err := os.ReadFile("../../../docs/permissions.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, granted, _ := strings.Cut(string(permissions), "| CLI use |")
+	testscript.Run(t, testscript.Params{
+		Dir: "testdata", RequireExplicitExec: true, UpdateScripts: *cli.Update, Cmds: scriptCommands(),
+		Setup: func(env *testscript.Env) error {
+			w := &world{Rig: rig.New(rig.Options{}), granted: granted}
+			env.Values[worldKey{}] = w
+			env.Setenv("AWS_EC2_METADATA_DISABLED", "true")
+			env.Setenv("AWS_ENDPOINT_URL", serve(env, w))
+			return w.PublishSettings()
+		},
+	})
+}
+
+type worldKey struct{}
+
+// world is one script's account, and the terminal that the next command finds.
+type world struct {
+	*rig.Rig
+	granted  string
+	terminal bool
+	// answer is called when the command reads standard input.
+	answer func() string
+	// interruptAt is when Ctrl-C comes.
+	interruptAt time.Time
+	interrupt   context.CancelFunc
+	// shown counts the calls that "writes" has been through.
+	shown   int
+	unhooks []func()
+}
+
+// Sleep runs the functions for as long as the command waits.
+func (w *world) Sleep(ctx context.Context, d time.Duration) error {
+	w.Run(context.WithoutCancel(ctx), d)
+	if !w.interruptAt.IsZero() && w.Now().After(w.interruptAt) {
+		w.interrupt()
+	}
+	return ctx.Err()
+}
+
+func (w *world) Read(p []byte) (int, error) { return copy(p, w.answer()+"\n"), nil }
+
+func (w *world) ngkeeper(ts *testscript.TestScript, wantCode int, args []string) {
+	ctx, cancel := context.WithCancel(context.Background())
+	defer cancel()
+	w.interrupt = cancel
+	runtime, before := w.Runtime, w.CallCount()
+	runtime.Clock = w
+	var stdout, stderr strings.Builder
+	code := cli.Run(ctx, cli.Process{
+		Args: args, Getenv: ts.Getenv, Stdin: w, Stdout: &stdout, Stderr: &stderr,
+		StdinIsTerminal: w.terminal, StdoutIsTerminal: w.terminal, Runtime: runtime, AWS: new(w.Config(caller)),
+	})
+	w.terminal, w.interruptAt = false, time.Time{}
+
+	work := ts.MkAbs(".") + string(filepath.Separator)
+	fmt.Fprint(ts.Stdout(), strings.ReplaceAll(stdout.String(), work, ""))
+	fmt.Fprint(ts.Stderr(), strings.ReplaceAll(stderr.String(), work, ""))
+	if code != wantCode {
+		ts.Fatalf("exit code %d, want %d", code, wantCode)
+	}
+	if slices.Contains(args, "json") && stdout.Len() > 0 && !json.Valid([]byte(stdout.String())) {
+		ts.Fatalf("standard output is not JSON")
+	}
+	w.audit(ts, args, w.CallsSince(before))
+}
+
+// audit holds every run of every script to what the command promises.
+func (w *world) audit(ts *testscript.TestScript, args []string, calls []awssim.Call) {
+	for _, c := range calls {
+		switch {
+		case c.Caller != caller:
+		case c.Write && (c.Service != awssim.SSM || !slices.Contains([]string{"push", "pause", "unpause"}, args[0])):
+			ts.Fatalf("%s wrote: %s", args[0], c)
+		case c.Service != awssim.STS && !strings.Contains(w.granted, "`"+c.Action()+"`"):
+			ts.Fatalf("docs/permissions.md does not list %s", c.Action())
+		case !strings.Contains(c.UserAgent, "app/ngkeeper-cli"):
+			ts.Fatalf("the user agent is %s", c.UserAgent)
+		}
+	}
+	if refused := w.Unsupported(); len(refused) > 0 {
+		ts.Fatalf("the simulator does not model: %s", refused)
+	}
+}
+
+func scriptCommands() map[string]func(*testscript.TestScript, bool, []string) {
+	verbs := map[string]func(*world, *testscript.TestScript, []string){
+		"run": func(w *world, ts *testscript.TestScript, args []string) { w.ngkeeper(ts, 0, args) },
+		"exits": func(w *world, ts *testscript.TestScript, args []string) {
+			code, err := strconv.Atoi(args[0])
+			ts.Check(err)
+			w.ngkeeper(ts, code, args[1:])
+		},
+		"terminal": (*world).attachTerminal, "interrupt": (*world).interruptIn,
+		"group": (*world).group, "event": (*world).event, "param": (*world).param, "stack": (*world).stack, "fault": (*world).fault,
+		"pass": (*world).pass, "live": (*world).live, "saved": (*world).saved, "writes": (*world).writes, "file": (*world).file,
+		"busiest": (*world).busiest,
+	}
+	commands := map[string]func(*testscript.TestScript, bool, []string){}
+	for name, verb := range verbs {
+		commands[name] = func(ts *testscript.TestScript, negated bool, args []string) {
+			if negated {
+				ts.Fatalf("%s cannot be negated", name)
+			}
+			verb(ts.Value(worldKey{}).(*world), ts, args)
+		}
+	}
+	return commands
+}

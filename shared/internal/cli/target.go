@@ -1,0 +1,64 @@
+package cli
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/ngkeeper/ngkeeper/shared/internal/aws/awsio"
+	"github.com/ngkeeper/ngkeeper/shared/internal/cli/preview"
+	"github.com/ngkeeper/ngkeeper/shared/internal/intent"
+)
+
+const (
+	// completionTime is how long a Tab may take.
+	completionTime = 3 * time.Second
+	// manyNodegroups take long enough to describe that silence would look like a hang.
+	manyNodegroups = 60
+)
+
+// connectTo reads the target in args, which is the whole fleet if there is none, and connects.
+func (a *app) connectTo(ctx context.Context, args []string) (s *session, target preview.Target, err error) {
+	target = preview.Everything
+	if len(args) > 0 {
+		if target, err = preview.ParseTarget(args[0]); err != nil {
+			return nil, target, err
+		}
+	}
+	s, err = a.connect(ctx)
+	return s, target, err
+}
+
+func (a *app) read(ctx context.Context, s *session, targets ...preview.Target) (*preview.Snapshot, error) {
+	return preview.ReadTelling(ctx, s.Reader, func(n int) {
+		if n >= manyNodegroups {
+			a.progress.Linef("Reading %d nodegroups, slowly enough to leave room for the autoscaler.", n)
+		}
+	}, targets...)
+}
+
+// completeTarget offers clusters, and after a slash their nodegroups. What goes wrong is left for the command to say.
+func (a *app) completeTarget(cmd *cobra.Command, args []string, typed string) (choices []string, _ cobra.ShellCompDirective) {
+	ctx, cancel := context.WithTimeout(cmd.Context(), completionTime)
+	defer cancel()
+	a.StdinIsTerminal = false // Nobody would see a question.
+	cfg, err := a.awsConfig(ctx)
+	if err != nil || len(args) > 0 {
+		return nil, cobra.ShellCompDirectiveNoFileComp
+	}
+	client := awsio.New(cfg, a.Runtime)
+	cluster, _, named := strings.Cut(typed, "/")
+	if !named {
+		choices, _ = client.Clusters(ctx)
+		return choices, cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveNoSpace
+	}
+	keys, _ := client.Nodegroups(ctx, cluster)
+	for _, key := range keys {
+		choices = append(choices, cluster+"/"+intent.BaseName(key.Name))
+	}
+	slices.Sort(choices)
+	return slices.Compact(choices), cobra.ShellCompDirectiveNoFileComp
+}

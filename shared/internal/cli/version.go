@@ -1,0 +1,27 @@
+package cli
+
+import (
+	"cmp"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+)
+
+func (a *app) versionCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "version",
+		Short:   "Print the version",
+		Example: "  ngkeeper version",
+		Args:    arguments(0, 0),
+		Run:     func(*cobra.Command, []string) { a.out.Linef("ngkeeper %s", a.version()) },
+	}
+}
+
+// version is the release's, or else the one that go install or go build recorded.
+func (a *app) version() string {
+	var recorded string
+	if build, ok := debug.ReadBuildInfo(); ok {
+		recorded = build.Main.Version
+	}
+	return cmp.Or(a.Version, recorded, "(devel)")
+}

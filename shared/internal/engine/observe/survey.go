@@ -1,0 +1,155 @@
+package observe
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/ngkeeper/ngkeeper/shared/internal/aws/store"
+	"github.com/ngkeeper/ngkeeper/shared/internal/fleet"
+	"github.com/ngkeeper/ngkeeper/shared/internal/intent"
+)
+
+// Survey is what three listings say of many nodegroups: memory, intent and Auto Scaling groups.
+// Its groups hold what drift remembers of EKS until they are refreshed.
+type Survey struct {
+	Intent intent.Set
+	Groups map[fleet.Key]*Group
+	// Err is a listing that failed. Groups then holds only records.
+	Err error
+	// Partial is why Salvage was needed. Intent then holds only the clusters of the groups that have no Err.
+	Partial error
+}
+
+// Survey reads one cluster, or the whole fleet if cluster is "". It fails only if the table cannot be read.
+func (r *Reader) Survey(ctx context.Context, cluster string) (*Survey, error) {
+	records, err := r.Store.Groups(ctx, cluster)
+	if err != nil {
+		return nil, err
+	}
+	s := &Survey{Groups: make(map[fleet.Key]*Group, len(records))}
+	for key, record := range records {
+		s.Groups[key] = &Group{Key: key, Records: *record, Nodegroup: record.Watch.Value.Nodegroup}
+	}
+	if s.Intent, s.Err = r.Intent(ctx, cluster); s.Err == nil {
+		s.Err = r.listASGs(ctx, s, cluster)
+	}
+	return s, nil
+}
+
+func (r *Reader) listASGs(ctx context.Context, s *Survey, cluster string) error {
+	asgs, err := r.AWS.TaggedASGs(ctx, cluster)
+	if err != nil {
+		return err
+	}
+	for _, asg := range asgs {
+		s.Add(asg.Owner).put(asg)
+	}
+	r.countInstances(ctx, s)
+	return nil
+}
+
+// Salvage goes on with a survey of the fleet whose listing of intent was refused. One parameter that cannot be
+// decrypted is enough for that, so it lists each cluster's intent apart, and only the clusters at fault go unread.
+func (r *Reader) Salvage(ctx context.Context, s *Survey) {
+	refusedByAWS := fleet.Is(s.Err, fleet.Denied) || (fleet.Is(s.Err, fleet.Refused) && fleet.AsError(s.Err).Code != "")
+	if s.Intent != nil || !refusedByAWS {
+		return
+	}
+	docs := intent.Set{}
+	if r.addDocuments(ctx, docs, intent.AllClusters) != nil || r.listASGs(ctx, s, "") != nil {
+		return
+	}
+	s.Intent, s.Partial, s.Err = docs, s.Err, nil
+	errs := map[string]error{}
+	for _, g := range s.Sorted() {
+		if _, tried := errs[g.Key.Cluster]; !tried {
+			errs[g.Key.Cluster] = r.addDocuments(ctx, docs, g.Key.Cluster)
+		}
+		g.Err = errs[g.Key.Cluster]
+	}
+}
+
+// Add returns the group with the key, which it adds if the survey has none.
+func (s *Survey) Add(key fleet.Key) *Group {
+	if s.Groups[key] == nil {
+		s.Groups[key] = &Group{Key: key}
+	}
+	return s.Groups[key]
+}
+
+// Sorted returns the groups by cluster and name, without those that are gone and have nothing left to tidy.
+func (s *Survey) Sorted() []*Group {
+	groups := slices.DeleteFunc(slices.Collect(maps.Values(s.Groups)), (*Group).forgotten)
+	slices.SortFunc(groups, func(a, b *Group) int { return a.Key.Compare(b.Key) })
+	return groups
+}
+
+// countInstances reads the instances of the few groups that are on their way to a new size.
+func (r *Reader) countInstances(ctx context.Context, s *Survey) {
+	var names []string
+	for _, g := range s.Groups {
+		if g.Records.Enforce.Value.Expected != nil {
+			names = append(names, g.asgNames()...)
+		}
+	}
+	slices.Sort(names)
+	counted, _ := r.AWS.ASGs(ctx, names...) // The planner leaves capacity unjudged where there is no count.
+	for _, asg := range counted {
+		if g := s.Groups[asg.Owner]; g != nil {
+			g.put(asg)
+		}
+	}
+}
+
+// Expect notes that EKS lists the nodegroup, whatever is remembered of it.
+func (g *Group) Expect() { g.listed = true }
+
+func (g *Group) forgotten() bool {
+	return !g.listed && g.Nodegroup == nil && len(g.ASGs) == 0 && len(g.Records.Watch.Value.Findings.Open) == 0 && !g.remembersLive()
+}
+
+// remembersLive reports whether apply or enforce takes the nodegroup to exist.
+func (g *Group) remembersLive() bool {
+	apply, enforce := g.Records.Apply.Value, g.Records.Enforce.Value
+	return (apply.ARN != "" && !apply.Deleted) || (enforce.ARN != "" && !enforce.Deleted)
+}
+
+// Remembered reports whether what drift remembers of EKS fits the listing, and so can stand in for a fresh read.
+func (g *Group) Remembered() bool {
+	watch := g.Records.Watch.Value
+	switch {
+	case !watch.Described || !slices.Equal(watch.ASGs, g.asgNames()):
+		return false
+	case g.Nodegroup == nil:
+		// A function that has not marked its memory as deleted may have seen the name come back.
+		return !g.listed && !g.remembersLive()
+	case g.Nodegroup.Status.Passing():
+		return false
+	}
+	return g.ASG() != nil || (g.Nodegroup.ASGName == "" && len(g.ASGs) == 0)
+}
+
+// asgNames gives the names of the group's ASGs, sorted.
+func (g *Group) asgNames() (names []string) {
+	for _, asg := range g.ASGs {
+		names = append(names, asg.Name)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// Watch is what drift should remember of the group, with the findings as they are stored.
+func (g *Group) Watch(now time.Time) store.Watch {
+	watch := g.Records.Watch.Value
+	if !g.Fresh {
+		return watch
+	}
+	watch.Described, watch.Nodegroup, watch.ASGs, watch.StatusSince = true, g.Nodegroup, g.asgNames(), time.Time{}
+	if g.Nodegroup != nil {
+		watch.StatusSince = cmp.Or(g.statusSince(), now)
+	}
+	return watch
+}

@@ -1,0 +1,75 @@
+package sweep
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/ngkeeper/ngkeeper/shared/internal/aws/store"
+	"github.com/ngkeeper/ngkeeper/shared/internal/engine/observe"
+	"github.com/ngkeeper/ngkeeper/shared/internal/fleet"
+	"github.com/ngkeeper/ngkeeper/shared/internal/intent"
+	"github.com/ngkeeper/ngkeeper/shared/internal/plan"
+)
+
+// countDocuments notes how many there are. Fewer than last time are listed again, lest a finding close on a bad read.
+// If that fails, the next sweep's listing is the second: there may never be time for two in one sweep.
+func (s *sweep) countDocuments(ctx context.Context) error {
+	before := s.next.Documents
+	if s.next.Documents = len(s.survey.Intent.All()); s.next.Documents >= before {
+		return nil
+	}
+	if err := s.AWS.Sleep(ctx, observe.VanishedAfter); err != nil {
+		return err
+	}
+	again, err := s.Intent(ctx, "")
+	if err == nil {
+		s.survey.Intent, s.next.Documents = again, len(again.All())
+	}
+	return err
+}
+
+// reviewDocuments raises and closes the findings about documents themselves.
+func (s *sweep) reviewDocuments(ctx context.Context) {
+	scopes := s.scopes()
+	listed := map[string]bool{}
+	var revisions []revision
+	for _, doc := range s.survey.Intent.All() {
+		cluster := doc.ID.Cluster()
+		found, judged := s.CheckDocument(ctx, doc, scopes[cluster]), true
+		if s.newlyUnmatched(doc.ID, found) && fleet.ValidName(cluster) {
+			// Its nodegroup may exist and have no Auto Scaling group yet.
+			if _, tried := listed[cluster]; !tried {
+				listed[cluster] = !s.AWS.OutOfTime(ctx) && s.listCluster(ctx, cluster)
+				scopes = s.scopes()
+			}
+			found, judged = plan.CheckDocument(doc, scopes[cluster]), listed[cluster]
+		}
+		if judged {
+			revisions = append(revisions, s.reviseLedger(string(doc.ID), found, always)...)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(s.ledgers)) {
+		if name != store.FleetSubject && s.survey.Intent.Get(intent.ID(name)) == nil {
+			revisions = append(revisions, s.reviseLedger(name, nil, always)...)
+		}
+	}
+	s.commit(ctx, revisions)
+}
+
+// scopes gives the nodegroups of each cluster, and all of them under intent.AllClusters.
+func (s *sweep) scopes() map[string][]fleet.Key {
+	scopes := map[string][]fleet.Key{}
+	for _, g := range s.survey.Sorted() {
+		if g.Nodegroup != nil || !g.Remembered() {
+			scopes[g.Key.Cluster] = append(scopes[g.Key.Cluster], g.Key)
+			scopes[intent.AllClusters] = append(scopes[intent.AllClusters], g.Key)
+		}
+	}
+	return scopes
+}
+
+func (s *sweep) newlyUnmatched(id intent.ID, found []plan.Finding) bool {
+	record := s.ledgers[string(id)]
+	return len(found) > 0 && found[0].Reason == plan.IntentUnmatched && (record == nil || indexOf(record.Value.Open, found[0]) < 0)
+}

@@ -49,7 +49,7 @@ func TestEachServicesErrorsGetTheirClass(t *testing.T) {
 	if err := client.Suspend(t.Context(), "missing", []fleet.Process{fleet.AZRebalance}); !fleet.Is(err, fleet.NotFound) {
 		t.Errorf("a missing group gave %v", err)
 	}
-	if _, err := client.Resize(t.Context(), web, fleet.SomeSizes{Min: new(2)}, "token"); !fleet.Is(err, fleet.Refused) {
+	if _, err := client.Resize(t.Context(), web, fleet.SomeSizes{Min: new(2)}, client.Token()); !fleet.Is(err, fleet.Refused) {
 		t.Errorf("min above desired gave %v", err)
 	}
 }
@@ -58,7 +58,7 @@ func TestTheSizeCallGetsOneAttempt(t *testing.T) {
 	for _, refuse := range []func(*awssim.Call) *awssim.Error{awssim.Throttled, awssim.ServerError} {
 		r, client, _ := account(t)
 		r.Before(answer(refuse))
-		if _, err := client.Resize(t.Context(), web, fleet.SomeSizes{Max: new(6)}, "token"); err == nil || r.CallCount() != 1 {
+		if _, err := client.Resize(t.Context(), web, fleet.SomeSizes{Max: new(6)}, client.Token()); err == nil || r.CallCount() != 1 {
 			t.Errorf("%d calls gave %v", r.CallCount(), err)
 		}
 	}

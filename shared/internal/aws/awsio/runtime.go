@@ -1,11 +1,13 @@
 package awsio
 
 import (
+	"bytes"
 	"context"
-	"fmt"
+	"encoding/binary"
 	"math/rand/v2"
 	"time"
 
+	"github.com/google/uuid"
 	"golang.org/x/sync/errgroup"
 )
 
@@ -27,9 +29,11 @@ type Clock interface {
 // RealRuntime is the runtime of a deployed function and of the command line.
 func RealRuntime() Runtime { return Runtime{Clock: realClock{}, Random: realRandom{}, Concurrency: 4} }
 
-// Token returns text that no other call returns.
+// Token returns a random UUID. EKS refuses a request token that is under 33 characters long.
 func (r Runtime) Token() string {
-	return fmt.Sprintf("%016x%016x", r.Random.Uint64(), r.Random.Uint64())
+	random := binary.BigEndian.AppendUint64(nil, r.Random.Uint64())
+	random = binary.BigEndian.AppendUint64(random, r.Random.Uint64())
+	return uuid.Must(uuid.NewRandomFromReader(bytes.NewReader(random))).String()
 }
 
 // Each calls do for 0 to n-1, starting them in order, and waits for all.

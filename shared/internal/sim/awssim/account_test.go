@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"net/http"
+	"strings"
 	"testing"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -107,7 +108,12 @@ func (a *account) webASG() asgtypes.AutoScalingGroup {
 	return must(a.asg.DescribeAutoScalingGroups(a.t.Context(), input)).AutoScalingGroups[0]
 }
 
-func (a *account) resize(config ekstypes.NodegroupScalingConfig, token string) (*eks.UpdateNodegroupConfigOutput, error) {
+// resize pads a short name to a token that EKS takes.
+func (a *account) resize(config ekstypes.NodegroupScalingConfig, name string) (*eks.UpdateNodegroupConfigOutput, error) {
+	return a.resizeWithToken(config, name+strings.Repeat("-", 33))
+}
+
+func (a *account) resizeWithToken(config ekstypes.NodegroupScalingConfig, token string) (*eks.UpdateNodegroupConfigOutput, error) {
 	return a.eks.UpdateNodegroupConfig(a.t.Context(), &eks.UpdateNodegroupConfigInput{
 		ClusterName: prod, NodegroupName: web, ScalingConfig: &config, ClientRequestToken: &token,
 	})

@@ -84,7 +84,7 @@ func (r *CreateNodegroup) register(s *Sim, c *Call) (*nodegroup, *Error) {
 		labels: edited(r.Labels, nil, nil), tags: edited(r.Tags, nil, nil),
 		updateConfig: valueOr(r.UpdateConfig, UpdateConfig{MaxUnavailable: new(1)}),
 	}
-	if err := cmp.Or(c.checkSizes(state.sizes), c.checkUpdateConfig(state.updateConfig, state.sizes), c.checkTags(state.tags)); err != nil {
+	if err := cmp.Or(c.checkToken(r.Token), c.checkSizes(state.sizes), c.checkUpdateConfig(state.updateConfig, state.sizes), c.checkTags(state.tags)); err != nil {
 		return nil, err
 	}
 	n := &nodegroup{

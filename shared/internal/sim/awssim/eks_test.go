@@ -2,6 +2,7 @@ package awssim_test
 
 import (
 	"errors"
+	"strings"
 	"testing"
 	"time"
 
@@ -104,6 +105,13 @@ func TestAReusedTokenFollowsTheReading(t *testing.T) {
 		a.Advance(awssim.UpdateTime)
 		equal(t, *must(a.resize(maxOf(20), "same")).Update.Id != *first.Update.Id, second)
 	})
+}
+
+func TestATokenHas33To126Characters(t *testing.T) {
+	for length, want := range map[int]string{32: "InvalidParameterException", 33: "", 126: "", 127: "InvalidParameterException"} {
+		a := newAccount(t, awssim.Options{})
+		equal(t, code(a.resizeWithToken(maxOf(20), strings.Repeat("a", length))), want)
+	}
 }
 
 func TestDegradedGroupsFollowTheReading(t *testing.T) {

@@ -60,6 +60,15 @@ func (c *Call) checkUpdateConfig(config UpdateConfig, z Sizes) *Error {
 	return nil
 }
 
+// checkToken holds a rule that no API model states. EKS refused a 32-character token on CreateCluster:
+// https://github.com/ansible-collections/community.aws/issues/817. The simulator assumes it of every call.
+func (c *Call) checkToken(token string) *Error {
+	if token != "" && (len(token) < 33 || len(token) > 126) {
+		return c.invalid("The client request token parameter must be between 33 and 126 characters.")
+	}
+	return nil
+}
+
 type update struct {
 	id, kind, status string
 	created          time.Time
@@ -132,6 +141,9 @@ func (r *UpdateNodegroupConfig) describe(s *Sim, c *Call) {
 }
 
 func (r *UpdateNodegroupConfig) run(s *Sim, c *Call) (any, *Error) {
+	if err := c.checkToken(r.Token); err != nil {
+		return nil, err
+	}
 	n, err := s.findNodegroup(r.Cluster, r.Nodegroup)
 	if err != nil {
 		return nil, err

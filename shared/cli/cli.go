@@ -9,8 +9,8 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/ngkeeper/ngkeeper/shared/internal/aws/awsio"
 	"github.com/ngkeeper/ngkeeper/shared/internal/cli"
+	"github.com/ngkeeper/ngkeeper/shared/internal/engine/clock"
 )
 
 // Main runs the command line and gives its exit code. An empty version is taken from the build's own record.
@@ -21,6 +21,6 @@ func Main(version string) int {
 	return cli.Run(ctx, cli.Process{
 		Args: os.Args[1:], Getenv: os.Getenv, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr,
 		StdinIsTerminal: term.IsTerminal(int(os.Stdin.Fd())), StdoutIsTerminal: term.IsTerminal(int(os.Stdout.Fd())),
-		Runtime: awsio.RealRuntime(), Version: version,
+		Runtime: clock.Real(), Version: version,
 	})
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/ngkeeper/ngkeeper/shared/internal/aws/awsio"
 	"github.com/ngkeeper/ngkeeper/shared/internal/engine"
+	"github.com/ngkeeper/ngkeeper/shared/internal/engine/clock"
 	"github.com/ngkeeper/ngkeeper/shared/internal/engine/settings"
 	"github.com/ngkeeper/ngkeeper/shared/internal/fleet"
 )
@@ -37,5 +38,5 @@ func start(name fleet.Function) {
 		log.Error("cannot start", "function", name, "cause", err.Error())
 		os.Exit(1)
 	}
-	lambda.Start(engine.New(name, stack, cfg, awsio.RealRuntime(), log).Handle)
+	lambda.Start(engine.New(name, stack, cfg, clock.Real(), log).Handle)
 }

@@ -11,8 +11,8 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 
-	"github.com/ngkeeper/ngkeeper/shared/internal/aws/awsio"
 	"github.com/ngkeeper/ngkeeper/shared/internal/cli/screen"
+	"github.com/ngkeeper/ngkeeper/shared/internal/engine/clock"
 )
 
 // Process is what a run is given from outside.
@@ -22,7 +22,7 @@ type Process struct {
 	Stdin                             io.Reader
 	Stdout, Stderr                    io.Writer
 	StdinIsTerminal, StdoutIsTerminal bool
-	Runtime                           awsio.Runtime
+	Runtime                           clock.Runtime
 	// AWS, if set, stands in for the configuration that the SDK would find.
 	AWS     *aws.Config
 	Version string

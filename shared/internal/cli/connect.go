@@ -15,8 +15,7 @@ import (
 	"github.com/aws/smithy-go/logging"
 
 	"github.com/ngkeeper/ngkeeper/shared/internal/aws/awsio"
-	"github.com/ngkeeper/ngkeeper/shared/internal/aws/store"
-	"github.com/ngkeeper/ngkeeper/shared/internal/engine/observe"
+	"github.com/ngkeeper/ngkeeper/shared/internal/engine/account"
 	"github.com/ngkeeper/ngkeeper/shared/internal/engine/settings"
 )
 
@@ -25,7 +24,7 @@ const appID = "ngkeeper-cli"
 
 // session is a way into one account and Region.
 type session struct {
-	*observe.Reader
+	*account.Account
 	config aws.Config
 	// deployed reports whether the stack's settings were found.
 	deployed bool
@@ -56,8 +55,7 @@ func (a *app) open(cfg aws.Config, client *awsio.Client, stack map[string]string
 	if err != nil {
 		return nil, err
 	}
-	reader := &observe.Reader{AWS: client, Store: store.NewReader(client, chosen.Table), Settings: chosen}
-	return &session{Reader: reader, config: cfg, deployed: stack != nil}, nil
+	return &session{Account: account.New(client, a.Runtime, chosen, ""), config: cfg, deployed: stack != nil}, nil
 }
 
 // setting is what this run was given for a setting, or "".

@@ -57,7 +57,7 @@ func (a *app) examine(ctx context.Context) ([]doctor.Check, error) {
 		return nil, err
 	}
 	checks := []doctor.Check{{Name: "Caller", Result: doctor.OK, Detail: caller + " in " + cfg.Region}}
-	return append(checks, doctor.Run(ctx, s.Reader, doctor.Stack{Found: s.deployed, Err: stackErr})...), ctx.Err()
+	return append(checks, doctor.Run(ctx, s.Account, doctor.Stack{Found: s.deployed, Err: stackErr})...), ctx.Err()
 }
 
 func (a *app) showChecks(checks []doctor.Check) {

@@ -52,7 +52,7 @@ func (a *app) export(ctx context.Context, args []string, dir string) error {
 	if err := f.Require(target); err != nil {
 		return err
 	}
-	drafts, err := export.Drafts(ctx, s.Reader, snapshot, f)
+	drafts, err := export.Drafts(ctx, s.Account, snapshot, f)
 	if err != nil {
 		return err
 	}

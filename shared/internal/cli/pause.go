@@ -143,7 +143,7 @@ func (a *app) unpause(ctx context.Context, args []string, yes bool) error {
 
 func (s *session) writeAll(ctx context.Context, edits []edit.Edit) error {
 	for _, e := range edits {
-		if err := edit.Write(ctx, s.Reader, e); err != nil {
+		if err := edit.Write(ctx, s.Account, e); err != nil {
 			return fmt.Errorf("%s: %w", e.ID, err)
 		}
 	}

@@ -98,11 +98,11 @@ func (a *app) workOut(ctx context.Context, p proposal, leaveOut func(edit.Edit) 
 	if err != nil {
 		return p, err
 	}
-	if p.edits, err = edit.ForFiles(ctx, p.Reader, snapshot.Intent, p.dir.Files); err != nil {
+	if p.edits, err = edit.ForFiles(ctx, p.Account, snapshot.Intent, p.dir.Files); err != nil {
 		return p, err
 	}
 	if p.prune {
-		pruned, err := edit.Prune(ctx, p.Reader, snapshot.Intent, p.dir)
+		pruned, err := edit.Prune(ctx, p.Account, snapshot.Intent, p.dir)
 		if err != nil {
 			return p, err
 		}

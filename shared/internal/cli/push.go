@@ -67,7 +67,7 @@ func (a *app) push(ctx context.Context, p proposal, yes bool) error {
 		}
 	}
 	for i, e := range writes {
-		if err := edit.Write(ctx, p.Reader, e); err != nil {
+		if err := edit.Write(ctx, p.Account, e); err != nil {
 			a.progress.Linef("Stopped after %d of %s.", i, render.Count(len(writes), "parameter"))
 			return fmt.Errorf("%s: %w", e.ID, err)
 		}

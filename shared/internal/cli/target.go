@@ -33,7 +33,7 @@ func (a *app) connectTo(ctx context.Context, args []string) (s *session, target 
 }
 
 func (a *app) read(ctx context.Context, s *session, targets ...preview.Target) (*preview.Snapshot, error) {
-	return preview.ReadTelling(ctx, s.Reader, func(n int) {
+	return preview.ReadTelling(ctx, s.Account, func(n int) {
 		if n >= manyNodegroups {
 			a.progress.Linef("Reading %d nodegroups, slowly enough to leave room for the autoscaler.", n)
 		}

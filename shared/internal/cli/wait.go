@@ -32,7 +32,7 @@ Exit codes: 0 done, 1 failed or timed out.`,
 		}
 		a.warnIfNoStack(s)
 		start := a.Runtime.Now()
-		f, err := await.Until(cmd.Context(), s.Reader, target, *timeout, func(line string) {
+		f, err := await.Until(cmd.Context(), s.Account, target, *timeout, func(line string) {
 			a.progress.Linef("[%s] %s", render.Span(a.Runtime.Now().Sub(start)), line)
 		})
 		switch {

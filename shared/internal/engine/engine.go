@@ -11,8 +11,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 
 	"github.com/ngkeeper/ngkeeper/shared/internal/aws/awsio"
-	"github.com/ngkeeper/ngkeeper/shared/internal/aws/store"
-	"github.com/ngkeeper/ngkeeper/shared/internal/engine/observe"
+	"github.com/ngkeeper/ngkeeper/shared/internal/engine/account"
+	"github.com/ngkeeper/ngkeeper/shared/internal/engine/clock"
 	"github.com/ngkeeper/ngkeeper/shared/internal/engine/reconcile"
 	"github.com/ngkeeper/ngkeeper/shared/internal/engine/settings"
 	"github.com/ngkeeper/ngkeeper/shared/internal/engine/sweep"
@@ -32,17 +32,17 @@ const (
 // Handler is one instance of a function. As in Lambda, it handles one event at a time.
 type Handler struct {
 	function fleet.Function
-	reader   *observe.Reader
+	acct     *account.Account
 	log      *slog.Logger
 }
 
 // New makes the function's clients. It calls nobody.
-func New(function fleet.Function, stack settings.Settings, cfg aws.Config, runtime awsio.Runtime, log *slog.Logger) *Handler {
+func New(function fleet.Function, stack settings.Settings, cfg aws.Config, runtime clock.Runtime, log *slog.Logger) *Handler {
 	cfg.AppID = appID
 	client := awsio.New(cfg, runtime)
 	return &Handler{
 		function: function, log: log.With("function", function),
-		reader: &observe.Reader{AWS: client, Store: store.New(client, stack.Table, function), Settings: stack},
+		acct: account.New(client, runtime, stack, function),
 	}
 }
 
@@ -60,7 +60,7 @@ func (h *Handler) Handle(ctx context.Context, payload json.RawMessage) error {
 }
 
 func (h *Handler) handle(ctx context.Context, log *slog.Logger, payload []byte) error {
-	t, err := trigger.Parse(payload, h.reader.Settings.Prefix)
+	t, err := trigger.Parse(payload, h.acct.Settings.Prefix)
 	if err != nil {
 		return err
 	}
@@ -74,14 +74,14 @@ func (h *Handler) handle(ctx context.Context, log *slog.Logger, payload []byte) 
 	if deadline, ok := ctx.Deadline(); ok {
 		left = time.Until(deadline)
 	}
-	now := h.reader.AWS.Now()
+	now := h.acct.Now()
 	deadline := now.Add(left)
 	// A longer timeout gives a longer lease and no more work: a sweep must end before the next one starts.
 	ctx = awsio.Until(ctx, now.Add(min(left, Timeout)-min(windDown, left/2)))
 	if h.function == fleet.Drift {
-		return sweep.Run(ctx, h.reader, log, deadline)
+		return sweep.Run(ctx, h.acct, log, deadline)
 	}
-	return reconcile.Run(ctx, h.reader, log, h.function, t, deadline)
+	return reconcile.Run(ctx, h.acct, log, h.function, t, deadline)
 }
 
 func (h *Handler) ignores(t trigger.Trigger) string {

@@ -2,6 +2,7 @@
 package awsio
 
 import (
+	"context"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -30,12 +31,20 @@ const (
 	AttemptTimeout = 10 * time.Second
 )
 
+// Clock is what pacing and retries need.
+type Clock interface {
+	Now() time.Time
+	Sleep(ctx context.Context, d time.Duration) error
+	// Jitter returns a random duration below limit.
+	Jitter(limit time.Duration) time.Duration
+}
+
 // Client holds one SDK client for each service. It is safe for concurrent use.
 type Client struct {
-	Runtime
 	// DynamoDB is for package store. Its errors wrap a *fleet.Error.
 	DynamoDB *dynamodb.Client
 
+	clock        Clock
 	eks          *eks.Client
 	autoScaling  *autoscaling.Client
 	ssm, ssmSlow *ssm.Client
@@ -43,23 +52,23 @@ type Client struct {
 }
 
 // New makes the clients. Of cfg, only the retry settings are replaced.
-func New(cfg aws.Config, runtime Runtime) *Client {
+func New(cfg aws.Config, clock Clock) *Client {
 	cfg.RetryMaxAttempts, cfg.RetryMode = 0, ""
 	cfg.Retryer = func() aws.Retryer {
 		return retry.NewStandard(func(o *retry.StandardOptions) {
 			o.MaxAttempts, o.RateLimiter = maxAttempts, ratelimit.None
-			// The pacer does the waiting, on the runtime's clock.
+			// The pacer does the waiting, on the given clock.
 			o.Backoff = retry.BackoffDelayerFunc(func(int, error) (time.Duration, error) { return 0, nil })
 		})
 	}
 	paced := func(service string, perSecond rate.Limit) aws.Config {
-		p := &pacer{Runtime: runtime, service: service, limiter: rate.NewLimiter(perSecond, 1)}
+		p := &pacer{Clock: clock, service: service, limiter: rate.NewLimiter(perSecond, 1)}
 		own := cfg.Copy()
 		own.APIOptions = append(own.APIOptions[:len(own.APIOptions):len(own.APIOptions)], p.install)
 		return own
 	}
 	return &Client{
-		Runtime:     runtime,
+		clock:       clock,
 		DynamoDB:    dynamodb.NewFromConfig(paced("dynamodb", rate.Inf)),
 		eks:         eks.NewFromConfig(paced("eks", eksRate)),
 		autoScaling: autoscaling.NewFromConfig(paced("autoscaling", autoScalingRate)),

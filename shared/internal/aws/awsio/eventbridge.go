@@ -13,7 +13,8 @@ import (
 )
 
 const (
-	eventsPerCall = 10
+	// EventsPerCall is how many events PutEvents takes.
+	EventsPerCall = 10
 	// entryAttempts is for entries that fail inside a successful reply, which the SDK does not retry.
 	entryAttempts = 2
 )
@@ -30,15 +31,15 @@ func NewEvent[T events.RepairRequested | events.ChangeApplied | events.Finding |
 // Publish sends events, and gives for each the reason that it may not have arrived, or nil.
 func (c *Client) Publish(ctx context.Context, all ...Event) []error {
 	errs := make([]error, len(all))
-	c.Each((len(all)+eventsPerCall-1)/eventsPerCall, func(batch int) {
+	for first := 0; first < len(all); first += EventsPerCall {
 		var todo []int
-		for i := batch * eventsPerCall; i < min((batch+1)*eventsPerCall, len(all)); i++ {
+		for i := first; i < min(first+EventsPerCall, len(all)); i++ {
 			todo = append(todo, i)
 		}
 		for attempt := 0; attempt < entryAttempts && len(todo) > 0; attempt++ {
 			todo = c.putEvents(ctx, all, todo, errs)
 		}
-	})
+	}
 	return errs
 }
 

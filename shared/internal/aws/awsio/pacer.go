@@ -3,7 +3,6 @@ package awsio
 import (
 	"context"
 	"errors"
-	"math/rand/v2"
 	"strings"
 	"time"
 
@@ -20,7 +19,7 @@ var ErrOutOfTime = errors.New("there was no time left to make the call")
 
 type untilKey struct{}
 
-// Until returns a context in which no call to EKS, Auto Scaling or SSM starts after the time, on the runtime's clock.
+// Until returns a context in which no call to EKS, Auto Scaling or SSM starts after the time, on the client's clock.
 // The table and the bus stay open, so that what was learnt can be kept. An earlier limit in ctx stays in force.
 func Until(ctx context.Context, limit time.Time) context.Context {
 	if earlier, ok := ctx.Value(untilKey{}).(time.Time); ok && earlier.Before(limit) {
@@ -30,7 +29,7 @@ func Until(ctx context.Context, limit time.Time) context.Context {
 }
 
 // OutOfTime reports whether the limit that Until set has passed.
-func (r Runtime) OutOfTime(ctx context.Context) bool { return past(ctx, r.Now()) }
+func (c *Client) OutOfTime(ctx context.Context) bool { return past(ctx, c.clock.Now()) }
 
 func past(ctx context.Context, t time.Time) bool {
 	limit, ok := ctx.Value(untilKey{}).(time.Time)
@@ -39,7 +38,7 @@ func past(ctx context.Context, t time.Time) bool {
 
 // pacer spaces one service's attempts, retries included, and gives their errors a class.
 type pacer struct {
-	Runtime
+	Clock
 	service string
 	limiter *rate.Limiter
 }
@@ -85,7 +84,7 @@ func (p *pacer) wait(ctx context.Context, failed int) error {
 	now := p.Now()
 	start := now
 	if failed > 0 {
-		start = now.Add(time.Duration(rand.New(p.Random).Int64N(int64(firstBackoff << (failed - 1)))))
+		start = now.Add(p.Jitter(firstBackoff << (failed - 1)))
 	}
 	if p.limiter.Limit() != rate.Inf {
 		// A call that cannot start in time must not take a turn: the instance's next invocation would wait for it.

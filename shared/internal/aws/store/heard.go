@@ -26,8 +26,8 @@ func (s *Store) Heard(ctx context.Context) (Record[Heard], error) {
 // NoteHeard notes an event, unless a recent one is noted already. Only apply may call it.
 func (s *Store) NoteHeard(ctx context.Context, event string) error {
 	record, err := s.Heard(ctx)
-	if err != nil || s.aws.Now().Sub(record.Value.At) < heardRefresh {
+	if err != nil || s.clock.Now().Sub(record.Value.At) < heardRefresh {
 		return err
 	}
-	return replace(ctx, s, heardAddress, &record, Heard{At: s.aws.Now(), Event: event}, time.Time{})
+	return replace(ctx, s, heardAddress, &record, Heard{At: s.clock.Now(), Event: event}, time.Time{})
 }

@@ -21,11 +21,11 @@ type Lease struct {
 
 // Lease takes the lease on a subject, to outlast an invocation that ends by deadline. It gives nil if another has it.
 func (s *Store) Lease(ctx context.Context, subject string, deadline time.Time) (*Lease, error) {
-	lease := &Lease{store: s, at: address{partition(s.writer, "leases"), subject}, owner: s.aws.Token()}
+	lease := &Lease{store: s, at: address{partition(s.writer, "leases"), subject}, owner: s.clock.Token()}
 	stored := lease.at.key()
 	stored["format"], stored["revision"], stored["heldUntil"] = number(format), text(lease.owner), number(deadline.Add(leaseMargin).UnixMilli())
 	err := s.put(ctx, stored, "attribute_not_exists(pk) OR heldUntil < :now OR revision = :owner",
-		item{":now": number(s.aws.Now().UnixMilli()), ":owner": text(lease.owner)})
+		item{":now": number(s.clock.Now().UnixMilli()), ":owner": text(lease.owner)})
 	switch {
 	case conditionFailed(err):
 		return nil, nil

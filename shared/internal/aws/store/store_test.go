@@ -22,7 +22,7 @@ var web = fleet.Key{Cluster: "prod", Name: "web"}
 
 func table() (*rig.Rig, *store.Store) {
 	r := rig.New(rig.Options{})
-	return r, store.New(awsio.New(r.Config("enforce"), r.Runtime), awssim.Table, fleet.Enforce)
+	return r, store.New(awsio.New(r.Config("enforce"), r.Runtime), r.Runtime, awssim.Table, fleet.Enforce)
 }
 
 func must(t *testing.T, err error) {

@@ -23,21 +23,25 @@ const (
 	retention = 90 * 24 * time.Hour
 )
 
+// Clock gives the time, and tokens that are never the same twice.
+type Clock interface {
+	Now() time.Time
+	Token() string
+}
+
 // Store is the table. It is safe for concurrent use.
 type Store struct {
 	aws   *awsio.Client
+	clock Clock
 	table string
 	// writer is the function whose partitions are written, or "" for a reader.
 	writer fleet.Function
 }
 
-// New returns the table as one function uses it.
-func New(aws *awsio.Client, table string, writer fleet.Function) *Store {
-	return &Store{aws: aws, table: table, writer: writer}
+// New returns the table as one function uses it. With no function it only reads, and a table that does not exist is empty.
+func New(aws *awsio.Client, clock Clock, table string, writer fleet.Function) *Store {
+	return &Store{aws: aws, clock: clock, table: table, writer: writer}
 }
-
-// NewReader returns the table for someone who only reads, and to whom a table that does not exist is an empty one.
-func NewReader(aws *awsio.Client, table string) *Store { return New(aws, table, "") }
 
 // Record is a stored value. The zero Record is one that is not stored.
 type Record[T any] struct {
@@ -145,7 +149,7 @@ func replace[T any](ctx context.Context, s *Store, at address, record *Record[T]
 	if record.Err != nil {
 		return record.Err
 	}
-	revision := s.aws.Token()
+	revision := s.clock.Token()
 	// The new revision passes too, so that a retry recognises its own success.
 	condition, values := "attribute_not_exists(pk) OR revision = :new", item{":new": text(revision)}
 	if record.revision != "" {
@@ -169,7 +173,7 @@ func (s *Store) put(ctx context.Context, stored item, condition string, values i
 // expiryIf is when a record expires if what it is about is gone, and otherwise zero.
 func (s *Store) expiryIf(gone bool) time.Time {
 	if gone {
-		return s.aws.Now().Add(retention)
+		return s.clock.Now().Add(retention)
 	}
 	return time.Time{}
 }

@@ -10,7 +10,7 @@ import (
 
 	"github.com/ngkeeper/ngkeeper/shared/internal/cli/preview"
 	"github.com/ngkeeper/ngkeeper/shared/internal/cli/render"
-	"github.com/ngkeeper/ngkeeper/shared/internal/engine/observe"
+	"github.com/ngkeeper/ngkeeper/shared/internal/engine/account"
 	"github.com/ngkeeper/ngkeeper/shared/internal/fleet"
 )
 
@@ -19,11 +19,11 @@ const poll = 5 * time.Second
 
 // Until reads the target until it is done or stuck, and gives the nodegroups that it waited for.
 // Each thing that it waits on is told to progress, once.
-func Until(ctx context.Context, reader *observe.Reader, target preview.Target, timeout time.Duration, progress func(string)) (*preview.Fleet, error) {
-	deadline := reader.AWS.Now().Add(timeout)
+func Until(ctx context.Context, acct *account.Account, target preview.Target, timeout time.Duration, progress func(string)) (*preview.Fleet, error) {
+	deadline := acct.Now().Add(timeout)
 	var last verdict
 	for overtime := false; ; {
-		v, err := look(ctx, reader, target)
+		v, err := look(ctx, acct, target)
 		if err != nil {
 			return nil, err
 		}
@@ -32,7 +32,7 @@ func Until(ctx context.Context, reader *observe.Reader, target preview.Target, t
 				progress(line)
 			}
 		}
-		late := !reader.AWS.Now().Before(deadline)
+		late := !acct.Now().Before(deadline)
 		switch {
 		case v.stuck != nil && last.stuck != nil:
 			return nil, v.stuck
@@ -44,14 +44,14 @@ func Until(ctx context.Context, reader *observe.Reader, target preview.Target, t
 			return nil, fmt.Errorf("gave up after %s: the last two reads disagreed", render.Span(timeout))
 		}
 		last, overtime = v, late
-		if err := reader.AWS.Sleep(ctx, poll); err != nil {
+		if err := acct.Sleep(ctx, poll); err != nil {
 			return nil, err
 		}
 	}
 }
 
-func look(ctx context.Context, reader *observe.Reader, target preview.Target) (verdict, error) {
-	snapshot, err := preview.Read(ctx, reader, target)
+func look(ctx context.Context, acct *account.Account, target preview.Target) (verdict, error) {
+	snapshot, err := preview.Read(ctx, acct, target)
 	switch {
 	case ctx.Err() != nil:
 		return verdict{}, ctx.Err()

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/ngkeeper/ngkeeper/shared/internal/cli/render"
-	"github.com/ngkeeper/ngkeeper/shared/internal/engine/observe"
+	"github.com/ngkeeper/ngkeeper/shared/internal/engine/account"
 	"github.com/ngkeeper/ngkeeper/shared/internal/engine/sweep"
 	"github.com/ngkeeper/ngkeeper/shared/internal/fleet"
 	"github.com/ngkeeper/ngkeeper/shared/internal/intent"
@@ -15,17 +15,17 @@ import (
 // noSuchUpdate is asked for only to see whether the question is allowed.
 const noSuchUpdate = "00000000-0000-0000-0000-000000000000"
 
-func documents(ctx context.Context, reader *observe.Reader) Check {
+func documents(ctx context.Context, acct *account.Account) Check {
 	const name = "Intent"
-	set, err := reader.Intent(ctx, "")
+	set, err := acct.Intent(ctx, "")
 	if err != nil {
 		return unreadable(name, err)
 	}
 	docs := set.All()
 	if len(docs) == 0 {
-		return Check{name, Warn, "there is no document under " + reader.Settings.Prefix, "Start from the fleet as it stands: ngkeeper export --dir intent"}
+		return Check{name, Warn, "there is no document under " + acct.Settings.Prefix, "Start from the fleet as it stands: ngkeeper export --dir intent"}
 	}
-	if _, err := reader.AWS.Revisions(ctx, reader.Settings.Prefix, docs[0].ID); err != nil {
+	if _, err := acct.AWS.Revisions(ctx, acct.Settings.Prefix, docs[0].ID); err != nil {
 		return unreadable(name, err)
 	}
 	detail := "you can read " + render.Count(len(docs), "document")
@@ -39,28 +39,28 @@ func documents(ctx context.Context, reader *observe.Reader) Check {
 }
 
 // nodegroups makes each read of EKS and Auto Scaling once.
-func nodegroups(ctx context.Context, reader *observe.Reader) Check {
+func nodegroups(ctx context.Context, acct *account.Account) Check {
 	const name = "Nodegroups"
-	asgs, err := reader.AWS.TaggedASGs(ctx, "")
+	asgs, err := acct.AWS.TaggedASGs(ctx, "")
 	if err != nil {
 		return unreadable(name, err)
 	}
-	clusters, err := reader.AWS.Clusters(ctx)
+	clusters, err := acct.AWS.Clusters(ctx)
 	if err != nil {
 		return unreadable(name, err)
 	}
 	for _, cluster := range clusters {
-		keys, err := reader.AWS.Nodegroups(ctx, cluster)
+		keys, err := acct.AWS.Nodegroups(ctx, cluster)
 		if err != nil {
 			return unreadable(name, err)
 		}
 		if len(keys) == 0 {
 			continue
 		}
-		if _, err := reader.AWS.Nodegroup(ctx, keys[0]); err != nil {
+		if _, err := acct.AWS.Nodegroup(ctx, keys[0]); err != nil {
 			return unreadable(name, err)
 		}
-		if _, err := reader.AWS.Update(ctx, keys[0], noSuchUpdate); fleet.Is(err, fleet.Denied) {
+		if _, err := acct.AWS.Update(ctx, keys[0], noSuchUpdate); fleet.Is(err, fleet.Denied) {
 			return unreadable(name, err)
 		}
 		return Check{name, OK, fmt.Sprintf("you can list %s and %s, and describe %s", render.Count(len(clusters), "cluster"), render.Count(len(asgs), "Auto Scaling group"), keys[0]), ""}

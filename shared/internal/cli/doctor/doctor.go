@@ -12,7 +12,7 @@ import (
 	"github.com/ngkeeper/ngkeeper/shared/internal/aws/awsio"
 	"github.com/ngkeeper/ngkeeper/shared/internal/aws/store"
 	"github.com/ngkeeper/ngkeeper/shared/internal/cli/render"
-	"github.com/ngkeeper/ngkeeper/shared/internal/engine/observe"
+	"github.com/ngkeeper/ngkeeper/shared/internal/engine/account"
 	"github.com/ngkeeper/ngkeeper/shared/internal/plan"
 )
 
@@ -49,11 +49,11 @@ type Stack struct {
 }
 
 // Run makes every check, whatever the earlier ones showed.
-func Run(ctx context.Context, reader *observe.Reader, stack Stack) []Check {
-	checks := []Check{settings(reader, stack)}
-	checks = append(checks, sweeps(ctx, reader)...)
-	checks = append(checks, rules(ctx, reader), trail(ctx, reader), documents(ctx, reader))
-	return append(checks, nodegroups(ctx, reader))
+func Run(ctx context.Context, acct *account.Account, stack Stack) []Check {
+	checks := []Check{settings(acct, stack)}
+	checks = append(checks, sweeps(ctx, acct)...)
+	checks = append(checks, rules(ctx, acct), trail(ctx, acct), documents(ctx, acct))
+	return append(checks, nodegroups(ctx, acct))
 }
 
 func unreadable(name string, err error) Check {
@@ -64,9 +64,9 @@ func unreadable(name string, err error) Check {
 	return Check{name, Fail, err.Error(), finding.Fix}
 }
 
-func settings(reader *observe.Reader, stack Stack) Check {
+func settings(acct *account.Account, stack Stack) Check {
 	const name = "Stack"
-	s := reader.Settings
+	s := acct.Settings
 	detail := fmt.Sprintf("prefix %s, table %s, on-demand %t", s.Prefix, s.Table, s.OnDemand)
 	switch {
 	case stack.Err != nil:
@@ -79,9 +79,9 @@ func settings(reader *observe.Reader, stack Stack) Check {
 	return Check{name, OK, "enforce mode, " + detail, ""}
 }
 
-func sweeps(ctx context.Context, reader *observe.Reader) []Check {
+func sweeps(ctx context.Context, acct *account.Account) []Check {
 	const name, fix = "Sweep", "Check the rule ngkeeper-Sweep, then read the log: aws logs tail /aws/lambda/ngkeeper-drift"
-	last, err := reader.Store.Sweep(ctx)
+	last, err := acct.Store.Sweep(ctx)
 	if err == nil {
 		err = last.Err
 	}
@@ -92,11 +92,11 @@ func sweeps(ctx context.Context, reader *observe.Reader) []Check {
 	for _, n := range last.Value.States {
 		total += n
 	}
-	age := reader.AWS.Now().Sub(last.Value.Ended)
+	age := acct.Now().Sub(last.Value.Ended)
 	check := Check{name, OK, fmt.Sprintf("the last ended %s ago, with %s", render.Span(age), render.Count(total, "nodegroup")), ""}
 	switch unknown := last.Value.States[plan.Unknown]; {
 	case last.Value.Ended.IsZero():
-		check = Check{name, Fail, "none is on record in the table " + reader.Settings.Table, "The first comes a minute after the deploy. " + fix}
+		check = Check{name, Fail, "none is on record in the table " + acct.Settings.Table, "The first comes a minute after the deploy. " + fix}
 	case age > sweepLate:
 		check.Result, check.Fix = Fail, fix
 	case unknown > 0:
@@ -105,7 +105,7 @@ func sweeps(ctx context.Context, reader *observe.Reader) []Check {
 	}
 
 	checks := []Check{check}
-	ledgers, err := reader.Store.Ledgers(ctx)
+	ledgers, err := acct.Store.Ledgers(ctx)
 	if err != nil {
 		return append(checks, unreadable(name, err))
 	}
@@ -117,13 +117,13 @@ func sweeps(ctx context.Context, reader *observe.Reader) []Check {
 	return checks
 }
 
-func rules(ctx context.Context, reader *observe.Reader) Check {
+func rules(ctx context.Context, acct *account.Account) Check {
 	const name = "Rules"
-	wanted, err := events.Rules(reader.Settings.Prefix)
+	wanted, err := events.Rules(acct.Settings.Prefix)
 	if err != nil {
 		return unreadable(name, err)
 	}
-	enabled, err := reader.AWS.Rules(ctx, rulePrefix)
+	enabled, err := acct.AWS.Rules(ctx, rulePrefix)
 	if err != nil {
 		return unreadable(name, err)
 	}
@@ -136,7 +136,7 @@ func rules(ctx context.Context, reader *observe.Reader) Check {
 		on, exists := enabled[ruleName]
 		var targets []string
 		if exists {
-			if targets, err = reader.AWS.RuleTargets(ctx, ruleName); err != nil {
+			if targets, err = acct.AWS.RuleTargets(ctx, ruleName); err != nil {
 				return unreadable(name, err)
 			}
 		}
@@ -154,10 +154,10 @@ func rules(ctx context.Context, reader *observe.Reader) Check {
 	return Check{name, OK, fmt.Sprintf("all %d are enabled and have their targets", len(wanted)), ""}
 }
 
-func trail(ctx context.Context, reader *observe.Reader) Check {
+func trail(ctx context.Context, acct *account.Account) Check {
 	const name = "AWS events"
 	const fix = "Nothing, if no nodegroup has changed. Otherwise only the sweep sees changes, up to a minute late: look for a trail with aws cloudtrail describe-trails"
-	heard, err := reader.Store.Heard(ctx)
+	heard, err := acct.Store.Heard(ctx)
 	if err == nil {
 		err = heard.Err
 	}
@@ -167,7 +167,7 @@ func trail(ctx context.Context, reader *observe.Reader) Check {
 	if heard.Value.At.IsZero() {
 		return Check{name, Warn, "none has come through CloudTrail, so there may be no trail", fix}
 	}
-	age := reader.AWS.Now().Sub(heard.Value.At)
+	age := acct.Now().Sub(heard.Value.At)
 	detail := fmt.Sprintf("%s came through CloudTrail %s ago", heard.Value.Event, render.Span(age))
 	if age > eventsQuiet {
 		return Check{name, Warn, detail + ", and none since", fix}

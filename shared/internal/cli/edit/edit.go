@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/ngkeeper/ngkeeper/shared/internal/cli/intentdir"
-	"github.com/ngkeeper/ngkeeper/shared/internal/engine/observe"
+	"github.com/ngkeeper/ngkeeper/shared/internal/engine/account"
 	"github.com/ngkeeper/ngkeeper/shared/internal/intent"
 )
 
@@ -45,17 +45,17 @@ type Edit struct {
 func (e Edit) Writes() bool { return e.Action != Keep && e.Action != Refuse }
 
 // ForFiles gives the edits that would save the files now, leaving out those that change nothing.
-func ForFiles(ctx context.Context, reader *observe.Reader, saved intent.Set, files []intentdir.File) (edits []Edit, err error) {
+func ForFiles(ctx context.Context, acct *account.Account, saved intent.Set, files []intentdir.File) (edits []Edit, err error) {
 	for _, file := range files {
 		before := saved.Get(file.ID)
 		if before != nil && sameText(before.Text, file.Text) {
 			continue
 		}
-		e := save(file.ID, file.Text, before, reader.AWS.Now())
+		e := save(file.ID, file.Text, before, acct.Now())
 		if e.After.Invalid() {
 			return nil, fmt.Errorf("%s is not valid: %s", file.ID, e.After.Problems[0].Message)
 		}
-		if err := e.review(ctx, reader); err != nil {
+		if err := e.review(ctx, acct); err != nil {
 			return nil, fmt.Errorf("%s: %w", file.ID, err)
 		}
 		edits = append(edits, e)
@@ -80,10 +80,10 @@ func save(id intent.ID, text string, before *intent.Document, now time.Time) Edi
 }
 
 // review refuses what is Terraform's, and gives the new version the history that it would have, which dates its consent.
-func (e *Edit) review(ctx context.Context, reader *observe.Reader) error {
+func (e *Edit) review(ctx context.Context, acct *account.Account) error {
 	var revisions []intent.Revision
 	if e.Before != nil {
-		terraform, err := reader.AWS.ManagedByTerraform(ctx, parameter(reader, e.ID))
+		terraform, err := acct.AWS.ManagedByTerraform(ctx, parameter(acct, e.ID))
 		if err != nil {
 			return err
 		}
@@ -91,7 +91,7 @@ func (e *Edit) review(ctx context.Context, reader *observe.Reader) error {
 			e.Action, e.Notes = Refuse, []string{"Terraform manages this parameter. Make the change there, and delete the file."}
 			return nil
 		}
-		if revisions, err = reader.AWS.Revisions(ctx, reader.Settings.Prefix, e.ID); err != nil {
+		if revisions, err = acct.AWS.Revisions(ctx, acct.Settings.Prefix, e.ID); err != nil {
 			return err
 		}
 		if last := len(revisions) - 1; last < 0 || revisions[last].Text != e.Before.Text {
@@ -101,7 +101,7 @@ func (e *Edit) review(ctx context.Context, reader *observe.Reader) error {
 	}
 	e.After.SetHistory(intent.NewHistory(append(revisions, e.After.Revision)))
 
-	if now := reader.AWS.Now(); pauses(e.Before, now) && !pauses(e.After, now) {
+	if now := acct.Now(); pauses(e.Before, now) && !pauses(e.After, now) {
 		e.Notes = append(e.Notes, "This ends the pause that the saved document holds.")
 	}
 	if len(e.After.Text) > freeBytes {
@@ -111,7 +111,7 @@ func (e *Edit) review(ctx context.Context, reader *observe.Reader) error {
 }
 
 // Prune gives the edits for the documents of dir's clusters that have no file.
-func Prune(ctx context.Context, reader *observe.Reader, saved intent.Set, dir *intentdir.Dir) (edits []Edit, err error) {
+func Prune(ctx context.Context, acct *account.Account, saved intent.Set, dir *intentdir.Dir) (edits []Edit, err error) {
 	hasFile := map[intent.ID]bool{}
 	for _, file := range dir.Files {
 		hasFile[file.ID] = true
@@ -120,8 +120,8 @@ func Prune(ctx context.Context, reader *observe.Reader, saved intent.Set, dir *i
 		if hasFile[doc.ID] || !slices.Contains(dir.Clusters, doc.ID.Cluster()) {
 			continue
 		}
-		reader.CheckDocument(ctx, doc, nil) // An invalid document's last valid version may be a pause.
-		terraform, err := reader.AWS.ManagedByTerraform(ctx, parameter(reader, doc.ID))
+		acct.CheckDocument(ctx, doc, nil) // An invalid document's last valid version may be a pause.
+		terraform, err := acct.AWS.ManagedByTerraform(ctx, parameter(acct, doc.ID))
 		if err = cmp.Or(doc.HistoryErr, err); err != nil {
 			return nil, fmt.Errorf("%s: %w", doc.ID, err)
 		}
@@ -129,7 +129,7 @@ func Prune(ctx context.Context, reader *observe.Reader, saved intent.Set, dir *i
 		switch {
 		case terraform:
 			e.Notes = []string{"Terraform manages it."}
-		case IsOwnPause(doc.ID), pauses(doc, reader.AWS.Now()):
+		case IsOwnPause(doc.ID), pauses(doc, acct.Now()):
 			e.Notes = []string{"It is a pause."}
 		default:
 			e.Action = Delete
@@ -160,6 +160,6 @@ func pauses(doc *intent.Document, now time.Time) bool {
 	return doc != nil && doc.Spec != nil && doc.Spec.PauseUntil != nil && doc.Spec.PauseUntil.After(now)
 }
 
-func parameter(reader *observe.Reader, id intent.ID) string {
-	return reader.Settings.Prefix + "/" + string(id)
+func parameter(acct *account.Account, id intent.ID) string {
+	return acct.Settings.Prefix + "/" + string(id)
 }

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/ngkeeper/ngkeeper/shared/internal/engine/observe"
+	"github.com/ngkeeper/ngkeeper/shared/internal/engine/account"
 	"github.com/ngkeeper/ngkeeper/shared/internal/fleet"
 	"github.com/ngkeeper/ngkeeper/shared/internal/intent"
 )
@@ -44,29 +44,29 @@ func InOrder(edits []Edit, now time.Time) []Edit {
 
 // Write makes one edit. Parameter Store has no compare-and-swap, so it checks just before that the parameter is still
 // the one that was planned for: the question that push asks can stay open for hours.
-func Write(ctx context.Context, reader *observe.Reader, e Edit) error {
-	name := parameter(reader, e.ID)
+func Write(ctx context.Context, acct *account.Account, e Edit) error {
+	name := parameter(acct, e.ID)
 	if e.Action == Create {
-		err := reader.AWS.SaveParameter(ctx, name, e.After.Text, nil)
+		err := acct.AWS.SaveParameter(ctx, name, e.After.Text, nil)
 		if err != nil && fleet.AsError(err).Code == "ParameterAlreadyExists" {
 			return errChanged // AWS's own advice is to overwrite it.
 		}
 		return err
 	}
-	was, err := reader.AWS.Parameter(ctx, name)
+	was, err := acct.AWS.Parameter(ctx, name)
 	if err != nil {
 		return err
 	}
 	if was == nil || was.Text != e.Before.Text {
 		return errChanged
 	}
-	switch terraform, err := reader.AWS.ManagedByTerraform(ctx, name); {
+	switch terraform, err := acct.AWS.ManagedByTerraform(ctx, name); {
 	case err != nil:
 		return err
 	case terraform:
 		return errTerraform
 	case e.Action == Delete:
-		return reader.AWS.DeleteParameter(ctx, name)
+		return acct.AWS.DeleteParameter(ctx, name)
 	}
-	return reader.AWS.SaveParameter(ctx, name, e.After.Text, was)
+	return acct.AWS.SaveParameter(ctx, name, e.After.Text, was)
 }

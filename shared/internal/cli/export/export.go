@@ -11,7 +11,7 @@ import (
 	"github.com/ngkeeper/ngkeeper/shared/internal/cli/edit"
 	"github.com/ngkeeper/ngkeeper/shared/internal/cli/intentdir"
 	"github.com/ngkeeper/ngkeeper/shared/internal/cli/preview"
-	"github.com/ngkeeper/ngkeeper/shared/internal/engine/observe"
+	"github.com/ngkeeper/ngkeeper/shared/internal/engine/account"
 	"github.com/ngkeeper/ngkeeper/shared/internal/fleet"
 	"github.com/ngkeeper/ngkeeper/shared/internal/intent"
 	"github.com/ngkeeper/ngkeeper/shared/internal/plan"
@@ -27,7 +27,7 @@ type Draft struct {
 }
 
 // Drafts gives documents that would change no nodegroup if they were pushed now. before is the snapshot's own plan.
-func Drafts(ctx context.Context, reader *observe.Reader, snapshot *preview.Snapshot, before *preview.Fleet) ([]Draft, error) {
+func Drafts(ctx context.Context, acct *account.Account, snapshot *preview.Snapshot, before *preview.Fleet) ([]Draft, error) {
 	generations := map[intent.ID][]preview.Group{}
 	for _, g := range before.Groups {
 		if g.Nodegroup == nil || !slices.Contains([]fleet.Status{fleet.Deleting, fleet.DeleteFailed, fleet.CreateFailed}, g.Nodegroup.Status) {
@@ -44,7 +44,7 @@ func Drafts(ctx context.Context, reader *observe.Reader, snapshot *preview.Snaps
 	}
 
 	// The planner has the last word: a named document outranks others, and could undo what they ask for.
-	edits, err := edit.ForFiles(ctx, reader, snapshot.Intent, files)
+	edits, err := edit.ForFiles(ctx, acct, snapshot.Intent, files)
 	if err != nil {
 		return nil, err
 	}

@@ -48,7 +48,7 @@ type Finding struct {
 func (s *Snapshot) Plan(ctx context.Context, docs intent.Set) *Fleet {
 	f := &Fleet{listed: s.listed, unread: len(s.unread)}
 	for _, g := range s.groups {
-		group := Group{Key: g.Key, Plan: plan.Make(s.reader.Input(ctx, g, docs))}
+		group := Group{Key: g.Key, Plan: plan.Make(s.acct.Input(ctx, g, docs))}
 		if g.Err == nil {
 			group.Nodegroup, group.ASG = g.Nodegroup, g.ASG()
 		}
@@ -57,7 +57,7 @@ func (s *Snapshot) Plan(ctx context.Context, docs intent.Set) *Fleet {
 		if slices.ContainsFunc(group.Documents, func(id intent.ID) bool { return docs.Get(id).HistoryErr != nil }) {
 			f.unread++
 		}
-		group.noteNewWindows(s.Intent, docs, s.reader.AWS.Now())
+		group.noteNewWindows(s.Intent, docs, s.acct.Now())
 		group.Dated = dated(group.Findings, g.Records.Watch.Value.Findings)
 		f.Groups = append(f.Groups, group)
 	}
@@ -67,7 +67,7 @@ func (s *Snapshot) Plan(ctx context.Context, docs intent.Set) *Fleet {
 		f.Findings = append(f.Findings, Finding{Finding: finding})
 	}
 	f.Findings = append(f.Findings, s.checkDocuments(ctx, docs, f.Groups)...)
-	f.Now = s.reader.AWS.Now()
+	f.Now = s.acct.Now()
 	return f
 }
 
@@ -90,7 +90,7 @@ func (s *Snapshot) checkDocuments(ctx context.Context, docs intent.Set, groups [
 				if record := s.ledgers[string(doc.ID)]; record != nil {
 					ledger = record.Value
 				}
-				all = append(all, dated(s.reader.CheckDocument(ctx, doc, scopes[cluster]), ledger)...)
+				all = append(all, dated(s.acct.CheckDocument(ctx, doc, scopes[cluster]), ledger)...)
 			}
 		}
 	}

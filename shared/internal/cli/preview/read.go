@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/ngkeeper/ngkeeper/shared/internal/aws/store"
+	"github.com/ngkeeper/ngkeeper/shared/internal/engine/account"
 	"github.com/ngkeeper/ngkeeper/shared/internal/engine/observe"
 	"github.com/ngkeeper/ngkeeper/shared/internal/fleet"
 	"github.com/ngkeeper/ngkeeper/shared/internal/intent"
@@ -18,7 +19,7 @@ type Snapshot struct {
 	// Intent holds the documents that could cover the targets, as they are saved.
 	Intent intent.Set
 
-	reader  *observe.Reader
+	acct    *account.Account
 	targets []Target
 	// listed is every nodegroup of the targets' clusters, and groups those that the targets cover.
 	listed  []fleet.Key
@@ -28,18 +29,18 @@ type Snapshot struct {
 }
 
 // Read reads the targets. A cluster or a nodegroup that cannot be read is no error here: the Fleet shows it.
-func Read(ctx context.Context, reader *observe.Reader, targets ...Target) (*Snapshot, error) {
-	return ReadTelling(ctx, reader, func(int) {}, targets...)
+func Read(ctx context.Context, acct *account.Account, targets ...Target) (*Snapshot, error) {
+	return ReadTelling(ctx, acct, func(int) {}, targets...)
 }
 
 // ReadTelling is Read, and tells how many nodegroups there are before the slow part, which is describing each.
-func ReadTelling(ctx context.Context, reader *observe.Reader, tell func(nodegroups int), targets ...Target) (*Snapshot, error) {
-	s := &Snapshot{Intent: intent.Set{}, reader: reader, targets: targets, unread: map[string]error{}}
+func ReadTelling(ctx context.Context, acct *account.Account, tell func(nodegroups int), targets ...Target) (*Snapshot, error) {
+	s := &Snapshot{Intent: intent.Set{}, acct: acct, targets: targets, unread: map[string]error{}}
 	survey, err := s.survey(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if s.ledgers, err = reader.Store.Ledgers(ctx); err != nil {
+	if s.ledgers, err = acct.Store.Ledgers(ctx); err != nil {
 		return nil, err
 	}
 	if err := s.list(ctx, survey); err != nil {
@@ -49,9 +50,9 @@ func ReadTelling(ctx context.Context, reader *observe.Reader, tell func(nodegrou
 		return !slices.ContainsFunc(targets, func(t Target) bool { return t.Covers(g.Key) })
 	})
 	tell(len(s.groups))
-	reader.AWS.Each(len(s.groups), func(i int) {
-		reader.ReadUpdate(ctx, s.groups[i])
-		reader.Refresh(ctx, s.groups[i])
+	acct.Each(len(s.groups), func(i int) {
+		acct.ReadUpdate(ctx, s.groups[i])
+		acct.Refresh(ctx, s.groups[i])
 	})
 	s.groups = slices.DeleteFunc(s.groups, func(g *observe.Group) bool { return g.Err == nil && g.Nodegroup == nil })
 	s.readInstances(ctx)
@@ -76,7 +77,7 @@ func (s *Snapshot) survey(ctx context.Context) (*observe.Survey, error) {
 		if cluster == intent.AllClusters {
 			cluster = ""
 		}
-		survey, err := s.reader.Survey(ctx, cluster)
+		survey, err := s.acct.Survey(ctx, cluster)
 		if err != nil {
 			return nil, err
 		} else if survey.Err != nil {
@@ -92,14 +93,14 @@ func (s *Snapshot) survey(ctx context.Context) (*observe.Survey, error) {
 func (s *Snapshot) list(ctx context.Context, survey *observe.Survey) error {
 	var clusters []string
 	for _, scope := range s.scopes() {
-		some, err := Clusters(ctx, s.reader.AWS, Target{Cluster: scope})
+		some, err := Clusters(ctx, s.acct.AWS, Target{Cluster: scope})
 		if err != nil {
 			return err
 		}
 		clusters = append(clusters, some...)
 	}
 	keys, errs := make([][]fleet.Key, len(clusters)), make([]error, len(clusters))
-	s.reader.AWS.Each(len(clusters), func(i int) { keys[i], errs[i] = s.reader.AWS.Nodegroups(ctx, clusters[i]) })
+	s.acct.Each(len(clusters), func(i int) { keys[i], errs[i] = s.acct.AWS.Nodegroups(ctx, clusters[i]) })
 	for i, err := range errs {
 		if err != nil {
 			s.unread[clusters[i]] = fmt.Errorf("cluster %s: %w", clusters[i], err)
@@ -121,7 +122,7 @@ func (s *Snapshot) readInstances(ctx context.Context) {
 			names, groups[g.Key] = append(names, asg.Name), g
 		}
 	}
-	asgs, err := s.reader.AWS.ASGs(ctx, names...)
+	asgs, err := s.acct.AWS.ASGs(ctx, names...)
 	for _, g := range groups {
 		g.ASGs, g.Err = nil, err
 	}

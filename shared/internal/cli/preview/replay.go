@@ -18,7 +18,7 @@ func (s *Snapshot) Replay(ctx context.Context, key fleet.Key, stages []intent.Se
 	apply, enforce := g.Records.Apply.Value, g.Records.Enforce.Value
 	steps := make([][]plan.Step, len(stages))
 	for i, docs := range stages {
-		in := s.reader.Input(ctx, g, docs)
+		in := s.acct.Input(ctx, g, docs)
 		direct := plan.Make(in)
 		in.Apply, in.Enforce = apply, enforce
 		inTurn := plan.Make(in)

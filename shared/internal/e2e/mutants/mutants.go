@@ -31,7 +31,7 @@ var mutants = []mutant{
 	{"zero is taken as absent on the wire", "aws/awsio/eks.go",
 		`if n == nil {`, `if n == nil || *n == 0 {`},
 	{"no lease", "aws/store/lease.go",
-		`":now": number(s.aws.Now().UnixMilli())`, `":now": number(1 << 60)`},
+		`":now": number(s.clock.Now().UnixMilli())`, `":now": number(1 << 60)`},
 	{"the SDK retries the size call", "aws/awsio/eks.go",
 		`o.Retryer = aws.NopRetryer{}`, ``},
 	{"a write may rest on an old read", "engine/reconcile/write.go",

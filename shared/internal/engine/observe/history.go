@@ -3,7 +3,6 @@ package observe
 import (
 	"context"
 	"fmt"
-	"sync"
 
 	"github.com/ngkeeper/ngkeeper/shared/internal/aws/awsio"
 	"github.com/ngkeeper/ngkeeper/shared/internal/aws/store"
@@ -11,12 +10,6 @@ import (
 	"github.com/ngkeeper/ngkeeper/shared/internal/intent"
 	"github.com/ngkeeper/ngkeeper/shared/internal/plan"
 )
-
-// summaries spare the table and Parameter Store a second read of one modification.
-type summaries struct {
-	sync.Mutex
-	byID map[intent.ID]store.Summary
-}
 
 // CheckDocument gives the finding about a document itself, if it has one. nodegroups are those in its scope.
 func (r *Reader) CheckDocument(ctx context.Context, doc *intent.Document, nodegroups []fleet.Key) []plan.Finding {
@@ -37,31 +30,27 @@ func (r *Reader) readHistory(ctx context.Context, doc *intent.Document) {
 	if doc.History != nil || doc.HistoryErr != nil {
 		return
 	}
-	r.summaries.Lock()
-	defer r.summaries.Unlock()
-	summary := r.summaries.byID[doc.ID]
+	cached, _ := r.summaries.Load(doc.ID)
+	summary, _ := cached.(store.Summary)
 	if !summary.About(doc) {
 		if summary, doc.HistoryErr = r.summarise(ctx, doc); doc.HistoryErr != nil {
 			return
 		}
-		if r.summaries.byID == nil {
-			r.summaries.byID = map[intent.ID]store.Summary{}
-		}
-		r.summaries.byID[doc.ID] = summary
+		r.summaries.Store(doc.ID, summary)
 	}
 	doc.SetHistory(&summary.History)
 }
 
 func (r *Reader) summarise(ctx context.Context, doc *intent.Document) (store.Summary, error) {
-	if r.AWS.OutOfTime(ctx) {
+	if r.aws.OutOfTime(ctx) {
 		return store.Summary{}, &fleet.Error{Class: fleet.Busy, Action: "ssm:GetParameterHistory", Message: awsio.ErrOutOfTime.Error(), Cause: awsio.ErrOutOfTime}
 	}
-	if stored, err := r.Store.Summary(ctx, doc); err != nil {
+	if stored, err := r.store.Summary(ctx, doc); err != nil {
 		return store.Summary{}, err
 	} else if stored != nil {
 		return *stored, nil
 	}
-	revisions, err := r.AWS.Revisions(ctx, r.Settings.Prefix, doc.ID)
+	revisions, err := r.aws.Revisions(ctx, r.settings.Prefix, doc.ID)
 	if err != nil {
 		return store.Summary{}, err
 	}
@@ -71,6 +60,6 @@ func (r *Reader) summarise(ctx context.Context, doc *intent.Document) (store.Sum
 		}
 	}
 	summary := store.Summarise(doc, intent.NewHistory(revisions))
-	_ = r.Store.SaveSummary(ctx, doc.ID, summary) // Without it, the history is only read once more.
+	_ = r.store.SaveSummary(ctx, doc.ID, summary) // Without it, the history is only read once more.
 	return summary, nil
 }

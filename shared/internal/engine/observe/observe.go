@@ -5,10 +5,12 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/ngkeeper/ngkeeper/shared/internal/aws/awsio"
 	"github.com/ngkeeper/ngkeeper/shared/internal/aws/store"
+	"github.com/ngkeeper/ngkeeper/shared/internal/engine/clock"
 	"github.com/ngkeeper/ngkeeper/shared/internal/engine/settings"
 	"github.com/ngkeeper/ngkeeper/shared/internal/fleet"
 	"github.com/ngkeeper/ngkeeper/shared/internal/intent"
@@ -20,11 +22,18 @@ const VanishedAfter = 5 * time.Second
 
 // Reader reads. It is safe for concurrent use, but each Group and intent.Set that it gives is for one goroutine.
 type Reader struct {
-	AWS      *awsio.Client
-	Store    *store.Store
-	Settings settings.Settings
+	aws      *awsio.Client
+	store    *store.Store
+	clock    clock.Clock
+	settings settings.Settings
 
-	summaries summaries
+	// summaries holds a store.Summary by intent.ID, so that one modification's history is read once.
+	summaries sync.Map
+}
+
+// NewReader reads from these services, as the stack's settings say.
+func NewReader(aws *awsio.Client, table *store.Store, clock clock.Clock, stack settings.Settings) *Reader {
+	return &Reader{aws: aws, store: table, clock: clock, settings: stack}
 }
 
 // Group is what has been read about one nodegroup.
@@ -64,7 +73,7 @@ type Look struct {
 // Memory comes first, so that nothing read is older than it, and the live sizes last, so that they are the freshest.
 func (r *Reader) Look(ctx context.Context, key fleet.Key, function fleet.Function) *Look {
 	look := &Look{Group: Group{Key: key}}
-	if look.Records, look.Err = r.Store.Memories(ctx, key); look.Err != nil {
+	if look.Records, look.Err = r.store.Memories(ctx, key); look.Err != nil {
 		return look
 	}
 	if look.Intent, look.Err = r.Intent(ctx, key.Cluster); look.Err != nil {
@@ -75,7 +84,7 @@ func (r *Reader) Look(ctx context.Context, key fleet.Key, function fleet.Functio
 		r.ReadUpdate(ctx, &look.Group)
 	}
 	if r.describe(ctx, &look.Group); look.Err == nil {
-		look.Read = r.AWS.Now()
+		look.Read = r.clock.Now()
 		r.readASG(ctx, &look.Group)
 	}
 	return look
@@ -97,7 +106,7 @@ func (r *Reader) Intent(ctx context.Context, cluster string) (intent.Set, error)
 }
 
 func (r *Reader) addDocuments(ctx context.Context, set intent.Set, cluster string) error {
-	docs, err := r.AWS.Documents(ctx, r.Settings.Prefix, cluster)
+	docs, err := r.aws.Documents(ctx, r.settings.Prefix, cluster)
 	for _, doc := range docs {
 		set.Put(doc)
 	}
@@ -108,7 +117,7 @@ func (r *Reader) addDocuments(ctx context.Context, set intent.Set, cluster strin
 func (r *Reader) ReadUpdate(ctx context.Context, g *Group) {
 	memory := g.Records.Enforce.Value
 	if g.Err == nil && memory.Pending != nil && memory.Pending.UpdateID != "" {
-		g.Update, g.Err = r.AWS.Update(ctx, g.Key, memory.Pending.UpdateID)
+		g.Update, g.Err = r.aws.Update(ctx, g.Key, memory.Pending.UpdateID)
 	}
 }
 
@@ -132,7 +141,7 @@ func (r *Reader) describe(ctx context.Context, g *Group) {
 	if g.Err != nil {
 		return
 	}
-	nodegroup, err := r.AWS.Nodegroup(ctx, g.Key)
+	nodegroup, err := r.aws.Nodegroup(ctx, g.Key)
 	if g.Err = err; err == nil {
 		g.Nodegroup, g.Fresh = nodegroup, true
 	}
@@ -143,7 +152,7 @@ func (r *Reader) readASG(ctx context.Context, g *Group) {
 		return
 	}
 	var found []*fleet.ASG
-	found, g.Err = r.AWS.ASGs(ctx, g.Nodegroup.ASGName)
+	found, g.Err = r.aws.ASGs(ctx, g.Nodegroup.ASGName)
 	for _, asg := range found {
 		if asg.Owner == g.Key {
 			g.put(asg)
@@ -154,7 +163,7 @@ func (r *Reader) readASG(ctx context.Context, g *Group) {
 // Input gathers what was read, after reading the history of any document whose history could decide something.
 func (r *Reader) Input(ctx context.Context, g *Group, docs intent.Set) plan.Input {
 	in := plan.Input{
-		Options: r.Settings.Options, Key: g.Key, Err: cmp.Or(g.Err, g.Records.Apply.Err, g.Records.Enforce.Err),
+		Options: r.settings.Options, Key: g.Key, Err: cmp.Or(g.Err, g.Records.Apply.Err, g.Records.Enforce.Err),
 		Nodegroup: g.Nodegroup, ASG: g.ASG(), Update: g.Update, Intent: docs,
 		Apply: g.Records.Apply.Value, Enforce: g.Records.Enforce.Value,
 	}
@@ -163,12 +172,12 @@ func (r *Reader) Input(ctx context.Context, g *Group, docs intent.Set) plan.Inpu
 		inScope := docs.InScope(g.Key)
 		r.readInvalid(ctx, inScope)
 		for _, doc := range inScope {
-			if in.ASG != nil && doc.MayConsent(in.ASG.Sizes.Desired, r.AWS.Now()) && doc.Covers(g.Key, g.Nodegroup) {
+			if in.ASG != nil && doc.MayConsent(in.ASG.Sizes.Desired, r.clock.Now()) && doc.Covers(g.Key, g.Nodegroup) {
 				r.readHistory(ctx, doc)
 			}
 		}
 	}
-	in.Now = r.AWS.Now()
+	in.Now = r.clock.Now()
 	return in
 }
 

@@ -19,13 +19,13 @@ type Survey struct {
 	Groups map[fleet.Key]*Group
 	// Err is a listing that failed. Groups then holds only records.
 	Err error
-	// Partial is why Salvage was needed. Intent then holds only the clusters of the groups that have no Err.
+	// Partial is why ListPerCluster was needed. Intent then holds only the clusters of the groups that have no Err.
 	Partial error
 }
 
 // Survey reads one cluster, or the whole fleet if cluster is "". It fails only if the table cannot be read.
 func (r *Reader) Survey(ctx context.Context, cluster string) (*Survey, error) {
-	records, err := r.Store.Groups(ctx, cluster)
+	records, err := r.store.Groups(ctx, cluster)
 	if err != nil {
 		return nil, err
 	}
@@ -40,7 +40,7 @@ func (r *Reader) Survey(ctx context.Context, cluster string) (*Survey, error) {
 }
 
 func (r *Reader) listASGs(ctx context.Context, s *Survey, cluster string) error {
-	asgs, err := r.AWS.TaggedASGs(ctx, cluster)
+	asgs, err := r.aws.TaggedASGs(ctx, cluster)
 	if err != nil {
 		return err
 	}
@@ -51,9 +51,9 @@ func (r *Reader) listASGs(ctx context.Context, s *Survey, cluster string) error 
 	return nil
 }
 
-// Salvage goes on with a survey of the fleet whose listing of intent was refused. One parameter that cannot be
+// ListPerCluster goes on with a survey of the fleet whose listing of intent was refused. One parameter that cannot be
 // decrypted is enough for that, so it lists each cluster's intent apart, and only the clusters at fault go unread.
-func (r *Reader) Salvage(ctx context.Context, s *Survey) {
+func (r *Reader) ListPerCluster(ctx context.Context, s *Survey) {
 	refusedByAWS := fleet.Is(s.Err, fleet.Denied) || (fleet.Is(s.Err, fleet.Refused) && fleet.AsError(s.Err).Code != "")
 	if s.Intent != nil || !refusedByAWS {
 		return
@@ -96,7 +96,7 @@ func (r *Reader) countInstances(ctx context.Context, s *Survey) {
 		}
 	}
 	slices.Sort(names)
-	counted, _ := r.AWS.ASGs(ctx, names...) // The planner leaves capacity unjudged where there is no count.
+	counted, _ := r.aws.ASGs(ctx, names...) // The planner leaves capacity unjudged where there is no count.
 	for _, asg := range counted {
 		if g := s.Groups[asg.Owner]; g != nil {
 			g.put(asg)

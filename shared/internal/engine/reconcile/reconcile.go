@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/ngkeeper/ngkeeper/shared/internal/engine/account"
 	"github.com/ngkeeper/ngkeeper/shared/internal/engine/observe"
 	"github.com/ngkeeper/ngkeeper/shared/internal/engine/publish"
 	"github.com/ngkeeper/ngkeeper/shared/internal/engine/trigger"
@@ -21,7 +22,7 @@ import (
 
 // run is one invocation.
 type run struct {
-	*observe.Reader
+	*account.Account
 	log      *slog.Logger
 	function fleet.Function
 	trigger  trigger.Trigger
@@ -35,20 +36,20 @@ type run struct {
 
 // Run handles one event for function, which is apply or enforce, in an invocation that ends by deadline.
 // Being busy or out of time is no error: the next sweep is the retry.
-func Run(ctx context.Context, reader *observe.Reader, log *slog.Logger, function fleet.Function, t trigger.Trigger, deadline time.Time) error {
-	r := &run{Reader: reader, log: log, function: function, trigger: t, deadline: deadline, missed: map[intent.ID]time.Time{}}
+func Run(ctx context.Context, acct *account.Account, log *slog.Logger, function fleet.Function, t trigger.Trigger, deadline time.Time) error {
+	r := &run{Account: acct, log: log, function: function, trigger: t, deadline: deadline, missed: map[intent.ID]time.Time{}}
 	keys, err := r.targets(ctx)
 	if err != nil {
 		return r.triage(ctx, "finding the nodegroups", err)
 	}
 	errs := make([]error, len(keys))
-	r.AWS.Each(len(keys), func(i int) {
+	r.Each(len(keys), func(i int) {
 		if !r.AWS.OutOfTime(ctx) {
 			errs[i] = r.triage(ctx, keys[i].String(), r.reconcile(ctx, keys[i]))
 		}
 	})
 	if writes := int(r.writes.Load()); writes > 0 {
-		publish.Metrics(ctx, log, r.AWS.Now(), "wrote", publish.Metric{Name: "Changes", Count: writes})
+		publish.Metrics(ctx, log, r.Now(), "wrote", publish.Metric{Name: "Changes", Count: writes})
 	}
 	if t.CloudTrail && function == fleet.Apply && len(keys) > 0 {
 		errs = append(errs, r.triage(ctx, "noting the event", r.Store.NoteHeard(ctx, t.Name)))
@@ -93,7 +94,7 @@ func (r *run) reconcile(ctx context.Context, key fleet.Key) (err error) {
 	defer func() { err = errors.Join(err, lease.Free(ctx)) }()
 
 	for {
-		started := r.AWS.Now()
+		started := r.Now()
 		look, p, err := r.plan(ctx, key, r.function)
 		if err != nil {
 			return err
@@ -102,7 +103,7 @@ func (r *run) reconcile(ctx context.Context, key fleet.Key) (err error) {
 		if !started.Before(doubted) {
 			return r.carryOut(ctx, look, p)
 		}
-		if err := r.AWS.Sleep(ctx, doubted.Sub(r.AWS.Now())); err != nil {
+		if err := r.Sleep(ctx, doubted.Sub(r.Now())); err != nil {
 			return err
 		}
 	}
@@ -128,7 +129,7 @@ func (r *run) doubtedUntil(vanished []intent.ID) time.Time {
 	until := []time.Time{{}}
 	for _, id := range vanished {
 		if r.missed[id].IsZero() {
-			r.missed[id] = r.AWS.Now()
+			r.missed[id] = r.Now()
 		}
 		until = append(until, r.missed[id].Add(observe.VanishedAfter))
 	}

@@ -37,13 +37,13 @@ func (r *run) carryOut(ctx context.Context, look *observe.Look, p *plan.Plan) er
 		if r.AWS.OutOfTime(fresh) {
 			break
 		}
-		memory = memory.Begin(step, r.AWS.Token(), r.trigger.Name, r.AWS.Now())
+		memory = memory.Begin(step, r.Token(), r.trigger.Name, r.Now())
 		if err := r.save(ctx, look, memory); err != nil {
 			return errors.Join(errs, err)
 		}
 		updateID, writeErr := r.write(fresh, look, *memory.Pending)
 		ending := plan.Ending{Pending: *memory.Pending, Result: plan.ResultOf(updateID, writeErr)}
-		memory, unsaved = memory.End(ending.Result, r.AWS.Now()), false
+		memory, unsaved = memory.End(ending.Result, r.Now()), false
 
 		// An update's id must be kept before all else. Any other result is told first: once stored, nobody would tell it.
 		var saveErr, announceErr error
@@ -120,7 +120,7 @@ func (r *run) announce(ctx context.Context, key fleet.Key, arn string, ending pl
 	}
 	err := r.Store.AddHistory(ctx, entry)
 	if result.Outcome == plan.Applied {
-		err = errors.Join(err, r.AWS.Publish(ctx, awsio.NewEvent(events.TypeChangeApplied, publish.Change(entry)))[0])
+		err = errors.Join(err, r.Publish(ctx, awsio.NewEvent(events.TypeChangeApplied, publish.Change(entry)))[0])
 	}
 	return err
 }

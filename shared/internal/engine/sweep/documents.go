@@ -19,7 +19,7 @@ func (s *sweep) countDocuments(ctx context.Context) error {
 	if s.next.Documents = len(s.survey.Intent.All()); s.next.Documents >= before {
 		return nil
 	}
-	if err := s.AWS.Sleep(ctx, observe.VanishedAfter); err != nil {
+	if err := s.Sleep(ctx, observe.VanishedAfter); err != nil {
 		return err
 	}
 	again, err := s.Intent(ctx, "")

@@ -19,7 +19,7 @@ const TooManyDocuments = "Cover many nodegroups with one document, using match: 
 
 // reviewFleet raises and closes the findings that are about no one nodegroup or document.
 func (s *sweep) reviewFleet(ctx context.Context) {
-	found := s.troubles
+	found := s.fleetFindings
 	if err := s.survey.Err; err != nil {
 		finding := plan.ReadFailure(err)
 		if errors.Is(err, awsio.ErrOutOfTime) {

@@ -27,16 +27,16 @@ func (s *sweep) reviewGroups(ctx context.Context) {
 		inRotation[g.Key] = true
 	}
 
-	var suspects, strangers, routine []*observe.Group
+	var suspects, undescribed, routine []*observe.Group
 	var revisions []revision
 	for _, g := range groups {
 		if err := g.Records.Watch.Err; err != nil {
 			s.next.States[plan.Unknown]++
-			s.troubles = append(s.troubles, plan.ReadFailure(err)) // Its own record cannot hold the finding.
+			s.fleetFindings = append(s.fleetFindings, plan.ReadFailure(err)) // Its own record cannot hold the finding.
 			continue
 		}
 		if !g.Records.Watch.Value.Described {
-			strangers = append(strangers, g)
+			undescribed = append(undescribed, g)
 			continue
 		}
 		if p := s.planRemembered(ctx, g); p == nil || raisesDoubt(g, p) {
@@ -50,11 +50,11 @@ func (s *sweep) reviewGroups(ctx context.Context) {
 	s.commit(ctx, revisions)
 
 	// If time runs out, it must not be the same nodegroups that go unread each time.
-	for _, list := range [][]*observe.Group{suspects, strangers} {
-		rand.New(s.AWS.Random).Shuffle(len(list), func(i, j int) { list[i], list[j] = list[j], list[i] })
+	for _, list := range [][]*observe.Group{suspects, undescribed} {
+		rand.New(s.Random).Shuffle(len(list), func(i, j int) { list[i], list[j] = list[j], list[i] })
 	}
 	routine = turn(routine, s.next.LastGroup, len(routine), func(g *observe.Group, last fleet.Key) int { return g.Key.Compare(last) })
-	for batch := range slices.Chunk(slices.Concat(suspects, strangers, routine), batchSize) {
+	for batch := range slices.Chunk(slices.Concat(suspects, undescribed, routine), batchSize) {
 		s.reviewAfresh(ctx, batch)
 	}
 	for _, g := range rotation {
@@ -86,7 +86,7 @@ func aboutRead(reason plan.Reason) bool {
 }
 
 func (s *sweep) reviewAfresh(ctx context.Context, batch []*observe.Group) {
-	s.AWS.Each(len(batch), func(i int) { s.Refresh(ctx, batch[i]) })
+	s.Each(len(batch), func(i int) { s.Refresh(ctx, batch[i]) })
 	var revisions []revision
 	for _, g := range batch {
 		if !errors.Is(g.Err, awsio.ErrOutOfTime) {
@@ -119,7 +119,7 @@ func (s *sweep) judge(g *observe.Group, p *plan.Plan) []revision {
 	}
 
 	record := &g.Records.Watch
-	watch := g.Watch(s.AWS.Now())
+	watch := g.Watch(s.Now())
 	about := subject{key: g.Key, name: g.Key.String()}
 	if g.Nodegroup != nil {
 		about.arn = g.Nodegroup.ARN

@@ -56,7 +56,7 @@ func (s *sweep) revise(about subject, stored *store.Ledger, found []plan.Finding
 		if indexOf(r.ledger.Open, f) < 0 {
 			// The id rests only on what is stored, so a finding announced again after a crash has the same one.
 			id := plan.Digest(about.name, about.arn, f.Identity(), strconv.Itoa(stored.Closed))
-			opened := store.OpenFinding{Finding: f, ID: id, ARN: about.arn, Since: s.AWS.Now()}
+			opened := store.OpenFinding{Finding: f, ID: id, ARN: about.arn, Since: s.Now()}
 			announce(events.TypeDriftDetected, opened)
 			r.ledger.Open = append(r.ledger.Open, opened)
 		}
@@ -78,12 +78,12 @@ func (s *sweep) commitNow(ctx context.Context, revisions []revision) {
 	for _, r := range revisions {
 		all = append(all, r.events...)
 	}
-	published := s.AWS.Publish(ctx, all...)
+	published := s.Publish(ctx, all...)
 	errs := make([]error, len(revisions))
 	for i, r := range revisions {
 		errs[i], published = errors.Join(published[:len(r.events)]...), published[len(r.events):]
 	}
-	s.AWS.Each(len(revisions), func(i int) {
+	s.Each(len(revisions), func(i int) {
 		if errs[i] == nil {
 			errs[i] = revisions[i].save(ctx, revisions[i].ledger)
 		}

@@ -31,7 +31,7 @@ type cause struct {
 
 // notify tells people once of each cause that needs them.
 func (s *sweep) notify(ctx context.Context) {
-	now, open := s.AWS.Now(), s.openByCause()
+	now, open := s.Now(), s.openByCause()
 	notified := map[string]int64{}
 	for digest, at := range s.next.Notified {
 		if len(open[digest]) > 0 || now.Sub(time.Unix(at, 0)) < quietTime {
@@ -56,7 +56,7 @@ func (s *sweep) notify(ctx context.Context) {
 			told, messages = append(told, causes), append(messages, message(causes, notified))
 		}
 	}
-	for i, err := range s.AWS.Publish(ctx, messages...) {
+	for i, err := range s.Publish(ctx, messages...) {
 		if s.fail(err); err == nil {
 			for _, c := range told[i] {
 				notified[c.digest] = now.Unix()

@@ -45,11 +45,11 @@ func (s *sweep) askForRepairs(ctx context.Context) {
 			var keys []fleet.Key
 			keys, last[function] = choose(jobs, last[function])
 			s.log.InfoContext(ctx, events.TypeRepairRequested, "of", function, "asked", len(keys), "waiting", len(jobs)-len(keys))
-			requests = append(requests, awsio.NewEvent(events.TypeRepairRequested, publish.Repair(function, keys, s.AWS.Now().Format(time.RFC3339Nano))))
+			requests = append(requests, awsio.NewEvent(events.TypeRepairRequested, publish.Repair(function, keys, s.Now().Format(time.RFC3339Nano))))
 		}
 	}
 	s.next.LastRepair = last
-	for _, err := range s.AWS.Publish(ctx, requests...) {
+	for _, err := range s.Publish(ctx, requests...) {
 		s.fail(err)
 	}
 }

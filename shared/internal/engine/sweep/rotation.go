@@ -26,7 +26,7 @@ func share(total int) int { return (total + rotationSweeps - 1) / rotationSweeps
 func (s *sweep) listSomeClusters(ctx context.Context) {
 	clusters, err := s.AWS.Clusters(ctx)
 	if err != nil {
-		s.troubles = append(s.troubles, plan.ReadFailure(err))
+		s.fleetFindings = append(s.fleetFindings, plan.ReadFailure(err))
 		return
 	}
 	slices.Sort(clusters)
@@ -45,7 +45,7 @@ func (s *sweep) listSomeClusters(ctx context.Context) {
 func (s *sweep) listCluster(ctx context.Context, cluster string) bool {
 	keys, err := s.AWS.Nodegroups(ctx, cluster)
 	if err != nil {
-		s.troubles = append(s.troubles, plan.ReadFailure(err))
+		s.fleetFindings = append(s.fleetFindings, plan.ReadFailure(err))
 		s.next.Unlisted = cluster
 	}
 	for _, key := range keys {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/ngkeeper/ngkeeper/shared/internal/aws/store"
+	"github.com/ngkeeper/ngkeeper/shared/internal/engine/account"
 	"github.com/ngkeeper/ngkeeper/shared/internal/engine/observe"
 	"github.com/ngkeeper/ngkeeper/shared/internal/engine/publish"
 	"github.com/ngkeeper/ngkeeper/shared/internal/fleet"
@@ -17,7 +18,7 @@ import (
 
 // sweep is one invocation.
 type sweep struct {
-	*observe.Reader
+	*account.Account
 	log    *slog.Logger
 	survey *observe.Survey
 	// next starts as the last sweep's record and becomes this one's.
@@ -28,16 +29,16 @@ type sweep struct {
 	work map[fleet.Function][]job
 	// unreached counts the nodegroups that were due to be read when time ran out.
 	unreached int
-	// troubles are findings about the whole fleet.
-	troubles []plan.Finding
+	// fleetFindings are findings about the whole fleet.
+	fleetFindings []plan.Finding
 	// failure is the first thing that could not be published or stored. The sweep goes on without it.
 	failure error
 }
 
 // Run sweeps once, in an invocation that ends by deadline. It fails only if it cannot use the table or the bus:
 // anything else that goes wrong is a finding.
-func Run(ctx context.Context, reader *observe.Reader, log *slog.Logger, deadline time.Time) (err error) {
-	lease, err := reader.Store.Lease(ctx, "sweep", deadline)
+func Run(ctx context.Context, acct *account.Account, log *slog.Logger, deadline time.Time) (err error) {
+	lease, err := acct.Store.Lease(ctx, "sweep", deadline)
 	if err != nil {
 		return err
 	}
@@ -47,11 +48,11 @@ func Run(ctx context.Context, reader *observe.Reader, log *slog.Logger, deadline
 	}
 	defer func() { err = errors.Join(err, lease.Free(ctx)) }()
 
-	last, err := reader.Store.Sweep(ctx)
+	last, err := acct.Store.Sweep(ctx)
 	if err = errors.Join(err, last.Err); err != nil {
 		return err
 	}
-	s := &sweep{Reader: reader, log: log, next: last.Value, work: map[fleet.Function][]job{}}
+	s := &sweep{Account: acct, log: log, next: last.Value, work: map[fleet.Function][]job{}}
 	s.next.States = map[plan.State]int{}
 	if s.ledgers, err = s.Store.Ledgers(ctx); err != nil {
 		return err
@@ -63,11 +64,11 @@ func Run(ctx context.Context, reader *observe.Reader, log *slog.Logger, deadline
 	if s.survey.Err == nil {
 		s.survey.Err = s.countDocuments(ctx)
 	}
-	switch s.Salvage(ctx, s.survey); {
+	switch s.ListPerCluster(ctx, s.survey); {
 	case s.survey.Err != nil:
 		s.next.States[plan.Unknown] = len(s.survey.Sorted())
 	case s.survey.Partial != nil:
-		s.troubles = append(s.troubles, plan.ReadFailure(s.survey.Partial))
+		s.fleetFindings = append(s.fleetFindings, plan.ReadFailure(s.survey.Partial))
 		s.reviewGroups(ctx)
 	default:
 		s.listSomeClusters(ctx)
@@ -78,7 +79,7 @@ func Run(ctx context.Context, reader *observe.Reader, log *slog.Logger, deadline
 	s.reviewFleet(ctx)
 	s.notify(ctx)
 
-	s.next.Ended = s.AWS.Now()
+	s.next.Ended = s.Now()
 	s.fail(s.Store.SaveSweep(ctx, &last, s.next))
 	s.reportMetrics(ctx)
 	return s.failure
@@ -99,7 +100,7 @@ func (s *sweep) reportMetrics(ctx context.Context) {
 	if s.survey.Err != nil {
 		unknown = max(unknown, 1) // A first sweep that can list nothing must not look clean.
 	}
-	publish.Metrics(ctx, s.log, s.AWS.Now(), "swept",
+	publish.Metrics(ctx, s.log, s.Now(), "swept",
 		publish.Metric{Name: "Sweeps", Count: 1}, publish.Metric{Name: "Nodegroups", Count: total},
 		publish.Metric{Name: "Drifted", Count: states[plan.Differs]}, publish.Metric{Name: "Blocked", Count: states[plan.Blocked]},
 		publish.Metric{Name: "Unknown", Count: unknown})

@@ -6,7 +6,7 @@ import (
 
 	"golang.org/x/time/rate"
 
-	"github.com/ngkeeper/ngkeeper/shared/internal/aws/awsio"
+	"github.com/ngkeeper/ngkeeper/shared/internal/engine/clock"
 	"github.com/ngkeeper/ngkeeper/shared/internal/sim/awssim"
 )
 
@@ -19,7 +19,7 @@ const Latency = 50 * time.Millisecond
 func NewOverlapping(opts Options) *Rig {
 	opts.Sim.Start = cmp.Or(opts.Sim.Start, awssim.New(awssim.Options{}).Now())
 	opts.Sim.RealTime, opts.Sim.Latency = true, cmp.Or(opts.Sim.Latency, Latency)
-	opts.Concurrency = cmp.Or(opts.Concurrency, awsio.RealRuntime().Concurrency)
+	opts.Concurrency = cmp.Or(opts.Concurrency, clock.Real().Concurrency)
 	r := New(opts)
 	r.Before(parameterStoreQuotas())
 	return r

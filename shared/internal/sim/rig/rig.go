@@ -15,9 +15,9 @@ import (
 	"github.com/aws/aws-sdk-go-v2/credentials"
 
 	"github.com/ngkeeper/ngkeeper/shared/internal/aws/awsio"
-	"github.com/ngkeeper/ngkeeper/shared/internal/aws/store"
 	"github.com/ngkeeper/ngkeeper/shared/internal/engine"
-	"github.com/ngkeeper/ngkeeper/shared/internal/engine/observe"
+	"github.com/ngkeeper/ngkeeper/shared/internal/engine/account"
+	"github.com/ngkeeper/ngkeeper/shared/internal/engine/clock"
 	"github.com/ngkeeper/ngkeeper/shared/internal/engine/settings"
 	"github.com/ngkeeper/ngkeeper/shared/internal/fleet"
 	"github.com/ngkeeper/ngkeeper/shared/internal/plan"
@@ -39,7 +39,7 @@ type Options struct {
 // Rig is a simulated account with ngkeeper running in it. In the call log, each function's caller is its name.
 type Rig struct {
 	*awssim.Sim
-	Runtime awsio.Runtime
+	Runtime clock.Runtime
 
 	delivery  Delivery
 	log       *slog.Logger
@@ -56,7 +56,7 @@ func New(opts Options) *Rig {
 	sim := awssim.New(opts.Sim)
 	return &Rig{
 		Sim:      sim,
-		Runtime:  awsio.Runtime{Clock: sim, Random: &lockedSource{source: rand.NewPCG(opts.Seed, 0)}, Concurrency: max(opts.Concurrency, 1)},
+		Runtime:  clock.Runtime{Clock: sim, Random: &lockedSource{source: rand.NewPCG(opts.Seed, 0)}, Concurrency: max(opts.Concurrency, 1)},
 		delivery: opts.Delivery, log: cmp.Or(opts.Log, slog.New(slog.DiscardHandler)), nextSweep: sim.Now().Add(sweepEvery),
 		settings: settings.Settings{Prefix: cmp.Or(opts.Sim.Prefix, settings.DefaultPrefix), Table: awssim.Table, Options: opts.Options},
 		idle:     map[fleet.Function][]*engine.Handler{},
@@ -87,9 +87,8 @@ func (r *Rig) Config(caller string) aws.Config {
 }
 
 // Reader reads as the command line does, under the caller's name.
-func (r *Rig) Reader(caller string) *observe.Reader {
-	client, stack := awsio.New(r.Config(caller), r.Runtime), r.Settings()
-	return &observe.Reader{AWS: client, Store: store.NewReader(client, stack.Table), Settings: stack}
+func (r *Rig) Reader(caller string) *account.Account {
+	return account.New(awsio.New(r.Config(caller), r.Runtime), r.Runtime, r.Settings(), "")
 }
 
 // Invoke runs a function once. As in Lambda, an invocation that overlaps another gets an instance of its own, and an

@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/ngkeeper/ngkeeper/shared/internal/aws/awsio"
+	"github.com/ngkeeper/ngkeeper/shared/internal/engine/clock"
 	"github.com/ngkeeper/ngkeeper/shared/internal/sim/awssim"
 	"github.com/ngkeeper/ngkeeper/shared/internal/sim/rig"
 )
@@ -38,7 +38,7 @@ func TestRunTakesANewGroupToItsIntent(t *testing.T) {
 // make race runs this under the race detector.
 func TestManyGroupsAtProductionsConcurrencyGetOneWriteEach(t *testing.T) {
 	const groups = 24
-	r := rig.New(rig.Options{Concurrency: awsio.RealRuntime().Concurrency})
+	r := rig.New(rig.Options{Concurrency: clock.Real().Concurrency})
 	errs := []error{r.PutParameter("operator", "/ngkeeper/intent/prod/broken", "sise: {}")}
 	for i := range groups {
 		errs = append(errs, r.AddGroup(awssim.GroupSpec{Cluster: "prod", Name: fmt.Sprint("g", i), Sizes: awssim.Sizes{Min: 1, Desired: 4, Max: 5}}))

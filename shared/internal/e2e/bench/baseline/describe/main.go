@@ -11,6 +11,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/config"
 
 	"github.com/ngkeeper/ngkeeper/shared/internal/aws/awsio"
+	"github.com/ngkeeper/ngkeeper/shared/internal/engine/clock"
 	"github.com/ngkeeper/ngkeeper/shared/internal/fleet"
 )
 
@@ -19,7 +20,7 @@ func main() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	client := awsio.New(cfg, awsio.RealRuntime())
+	client := awsio.New(cfg, clock.Real())
 	lambda.Start(func(ctx context.Context) error { return describeAll(ctx, client) })
 }
 
@@ -37,7 +38,7 @@ func describeAll(ctx context.Context, client *awsio.Client) error {
 		keys = append(keys, listed...)
 	}
 	errs := make([]error, len(keys))
-	client.Each(len(keys), func(i int) {
+	clock.Real().Each(len(keys), func(i int) {
 		nodegroup, err := client.Nodegroup(ctx, keys[i])
 		if nodegroup != nil {
 			_, err = client.ASGs(ctx, nodegroup.ASGName)

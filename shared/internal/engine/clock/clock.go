@@ -1,4 +1,5 @@
-package awsio
+// Package clock holds what would make two runs differ: time, chance and concurrency.
+package clock
 
 import (
 	"bytes"
@@ -11,7 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-// Runtime is everything that would make two runs differ. A test gives its own, and so can replay a run exactly.
+// Runtime is the clock, the random source and the concurrency of a run. A test gives its own, and so can replay a run exactly.
 type Runtime struct {
 	Clock
 	// Random must be safe for concurrent use.
@@ -26,14 +27,19 @@ type Clock interface {
 	Sleep(ctx context.Context, d time.Duration) error
 }
 
-// RealRuntime is the runtime of a deployed function and of the command line.
-func RealRuntime() Runtime { return Runtime{Clock: realClock{}, Random: realRandom{}, Concurrency: 4} }
+// Real is the runtime of a deployed function and of the command line.
+func Real() Runtime { return Runtime{Clock: realClock{}, Random: realRandom{}, Concurrency: 4} }
 
 // Token returns a random UUID. EKS refuses a request token that is under 33 characters long.
 func (r Runtime) Token() string {
 	random := binary.BigEndian.AppendUint64(nil, r.Random.Uint64())
 	random = binary.BigEndian.AppendUint64(random, r.Random.Uint64())
 	return uuid.Must(uuid.NewRandomFromReader(bytes.NewReader(random))).String()
+}
+
+// Jitter returns a random duration below limit.
+func (r Runtime) Jitter(limit time.Duration) time.Duration {
+	return time.Duration(rand.New(r.Random).Int64N(int64(limit)))
 }
 
 // Each calls do for 0 to n-1, starting them in order, and waits for all.

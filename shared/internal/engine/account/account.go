@@ -1,0 +1,37 @@
+// Package account ties together what a function or a command needs to work in one AWS account and Region.
+package account
+
+import (
+	"context"
+	"slices"
+
+	"github.com/ngkeeper/ngkeeper/shared/internal/aws/awsio"
+	"github.com/ngkeeper/ngkeeper/shared/internal/aws/store"
+	"github.com/ngkeeper/ngkeeper/shared/internal/engine/clock"
+	"github.com/ngkeeper/ngkeeper/shared/internal/engine/observe"
+	"github.com/ngkeeper/ngkeeper/shared/internal/engine/settings"
+	"github.com/ngkeeper/ngkeeper/shared/internal/fleet"
+)
+
+// Account is one stack's services, and the reader that gathers the planner's input from them.
+type Account struct {
+	clock.Runtime
+	*observe.Reader
+	AWS      *awsio.Client
+	Store    *store.Store
+	Settings settings.Settings
+}
+
+// New opens the account for a function, or with "" for someone who writes nothing to the table.
+func New(client *awsio.Client, runtime clock.Runtime, stack settings.Settings, function fleet.Function) *Account {
+	table := store.New(client, runtime, stack.Table, function)
+	return &Account{Runtime: runtime, Reader: observe.NewReader(client, table, runtime, stack), AWS: client, Store: table, Settings: stack}
+}
+
+// Publish sends events, several calls at a time, and gives for each the reason that it may not have arrived, or nil.
+func (a *Account) Publish(ctx context.Context, all ...awsio.Event) []error {
+	batches := slices.Collect(slices.Chunk(all, awsio.EventsPerCall))
+	errs := make([][]error, len(batches))
+	a.Each(len(batches), func(i int) { errs[i] = a.AWS.Publish(ctx, batches[i]...) })
+	return slices.Concat(errs...)
+}

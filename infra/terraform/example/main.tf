@@ -22,6 +22,12 @@ variable "subnet_ids" {
   type        = list(string)
 }
 
+variable "kubernetes_version" {
+  description = "The cluster's version. Without it, a new cluster gets EKS's default."
+  type        = string
+  default     = null
+}
+
 locals {
   cluster_name = "prod"
 
@@ -45,7 +51,7 @@ module "eks" {
   version = "~> 21.19"
 
   name               = local.cluster_name
-  kubernetes_version = "1.34"
+  kubernetes_version = var.kubernetes_version
   vpc_id             = var.vpc_id
   subnet_ids         = var.subnet_ids
 

@@ -30,6 +30,11 @@ variable "prefix" {
     condition     = can(regex("^(/[0-9A-Za-z_.-]+)+$", var.prefix))
     error_message = "prefix must be a path such as /ngkeeper/intent, with no slash at the end."
   }
+
+  validation {
+    condition     = !can(regex("(?i)^/(aws|ssm)", var.prefix)) && length(split("/", var.prefix)) <= 14
+    error_message = "Parameter Store could save no document under this prefix. It must not start with /aws or /ssm, or have over 13 levels."
+  }
 }
 
 variable "tags" {

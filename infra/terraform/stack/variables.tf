@@ -21,6 +21,11 @@ variable "prefix" {
   type        = string
   default     = "/ngkeeper/intent"
   nullable    = false
+
+  validation {
+    condition     = !can(regex("(?i)^/(aws|ssm)", var.prefix)) && length(split("/", var.prefix)) <= 14
+    error_message = "Parameter Store could save no document under this prefix. It must not start with /aws or /ssm, or have over 13 levels."
+  }
 }
 
 variable "email" {

@@ -9,6 +9,19 @@ type options struct {
 	enforcing, changesOnDemand, launches, hasEmail, hasKey awscdk.CfnCondition
 }
 
+// Parameter Store refuses a name that starts with aws or ssm in any letter case, or has over 15 levels, of which a
+// document takes two. The pattern has no lookahead, so that every tool that reads the template can run it.
+const (
+	nameCharacter = `[A-Za-z0-9_.-]`
+	notAOrS       = `[B-RT-Zb-rt-z0-9_.-]` + nameCharacter + `*`
+	notW          = `[A-VX-Za-vx-z0-9_.-]` + nameCharacter + `*`
+	notS          = `[A-RT-Za-rt-z0-9_.-]` + nameCharacter + `*`
+	notM          = `[A-LN-Za-ln-z0-9_.-]` + nameCharacter + `*`
+	notAWS        = `[Aa](` + notW + `|[Ww](` + notS + `)?)?`
+	notSSM        = `[Ss](` + notS + `|[Ss](` + notM + `)?)?`
+	prefixPattern = `^/(` + notAOrS + `|` + notAWS + `|` + notSSM + `)(/` + nameCharacter + `+){0,12}$`
+)
+
 func newOptions(stack awscdk.Stack) options {
 	const roleARN = `arn:[a-z-]+:iam::[0-9]{12}:role/[A-Za-z0-9_+.@/*-]+`
 	parameter := func(name string, props awscdk.CfnParameterProps) *string {
@@ -18,9 +31,9 @@ func newOptions(stack awscdk.Stack) options {
 		prefix: parameter("Prefix", awscdk.CfnParameterProps{
 			Description:           new("The Parameter Store path that holds the intent"),
 			Default:               "/ngkeeper/intent",
-			AllowedPattern:        new(`^(/[A-Za-z0-9_.-]+)+$`),
+			AllowedPattern:        new(prefixPattern),
 			MaxLength:             new(256.0),
-			ConstraintDescription: new("must be a path such as /ngkeeper/intent, of at most 256 characters, with no slash at the end"),
+			ConstraintDescription: new("must be a path such as /ngkeeper/intent, of at most 256 characters and 13 levels, that does not start with /aws or /ssm or end with a slash"),
 		}),
 		mode: parameter("Mode", awscdk.CfnParameterProps{
 			Description:   new("In report mode, differences are flagged and no role can write to EKS or Auto Scaling"),

@@ -159,3 +159,16 @@ func TestMistakesFailThePlan(t *testing.T) {
 		intent = { a = { size = { min = 3, max = 2 } }, b = { size = { min = 0, max = 0 } }, c = { size = { min = 1.5 } }, d = { size = { min = -1 } } }`)
 	failsWith(t, sizesModule.tofu("plan"), "intent.a.size cannot be", "intent.b.size cannot be", "intent.c.size cannot be", "intent.d.size cannot be")
 }
+
+func TestAPrefixThatCanHoldNoDocumentFailsThePlan(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, awssim.FirstReadings())
+	artifacts := t.TempDir()
+	writeArtifacts(t, artifacts)
+	const refusal = "Parameter Store could save no document"
+	documents := newWorkspace(t, "ngkeeper/intent", w.url)
+	for _, prefix := range []string{"/SSMart", strings.Repeat("/a", 14)} {
+		failsWith(t, documents.set("cluster_name = \"prod\"\nintent = {}\nprefix = %q", prefix).tofu("plan"), refusal)
+	}
+	failsWith(t, newWorkspace(t, "ngkeeper/stack", w.url).set("artifacts = %q\nprefix = \"/aws/x\"", artifacts).tofu("plan"), refusal)
+}

@@ -12,6 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/ngkeeper/ngkeeper/shared/internal/e2e/template"
+	"github.com/ngkeeper/ngkeeper/shared/internal/intent"
 	"github.com/ngkeeper/ngkeeper/shared/internal/fleet"
 )
 
@@ -64,6 +65,22 @@ func TestBadOptionsAreRefusedBeforeAnythingIsDeployed(t *testing.T) {
 			if _, err := template.Resolve(template.Synthesized(t), deployment(parameters{name: value})); err == nil || !strings.Contains(err.Error(), name) {
 				t.Errorf("%s=%q: got %v", name, value, err)
 			}
+		}
+	}
+}
+
+func TestTheStackTakesJustThePrefixesThatCanHoldADocument(t *testing.T) {
+	prefixes := []string{strings.Repeat("/a", 13), strings.Repeat("/a", 14), "/team/aws"}
+	for _, start := range []string{"aws", "AWS", "aWs", "ssm", "SSM", "sSm", "awm", "sss", "asm", "sws", "a-s", "_ss"} {
+		for length := range 3 {
+			prefixes = append(prefixes, "/"+start[:length+1], "/"+start[:length+1]+"/x", "/"+start[:length+1]+"ome/x")
+		}
+	}
+	content := template.Synthesized(t)
+	for _, prefix := range prefixes {
+		_, refused := template.Resolve(content, deployment(parameters{"Prefix": prefix}))
+		if unusable := intent.CheckName(prefix, "prod", "web"); (refused == nil) != (unusable == nil) {
+			t.Errorf("%s: the stack says %v, and the functions %v", prefix, refused, unusable)
 		}
 	}
 }

@@ -101,7 +101,15 @@ func grantsFor(stack *template.Stack, c *awssim.Call) (grants []template.Grant, 
 
 // tour makes every kind of call that the functions have.
 func tour(t *testing.T) *world {
-	w := newWorld(t, withOnDemand)
+	opts := withOnDemand
+	opts.Sim.Readings.MissingNodegroupDenied = true
+	w := newWorld(t, opts)
+	// The event of this tag arrives when the nodegroup is gone.
+	w.add("gone", "1/1/1")
+	w.must(w.TagGroup(operator, cluster, "gone", map[string]string{"team": "data"}))
+	w.must(w.DeleteGroup(operator, cluster, "gone"))
+	w.Advance(awssim.DeleteTime)
+
 	w.add("web", "1/3/10", spotWithBase(0))
 	w.intend("web", "{suspendedProcesses: [AZRebalance], tags: {team: data}, onDemand: {baseCapacity: 1}, acceptRisks: [mixed-capacity]}")
 	w.settle("web suspend AZRebalance", "web tag team=data", "web on-demand base 1")
@@ -121,9 +129,10 @@ func tour(t *testing.T) *world {
 	return w
 }
 
-// simulated reports whether the simulator could exercise the grant. Lambda itself uses the other two.
+// simulated reports whether the simulator could exercise the grant. Lambda itself uses the first two, and no
+// function writes the awake tag yet.
 func simulated(grant template.Grant) bool {
-	return grant.Sid != "WriteOwnLog" && grant.Sid != "KeepFailedEvents"
+	return grant.Sid != "WriteOwnLog" && grant.Sid != "KeepFailedEvents" && grant.Sid != "RecordAwakeSizes"
 }
 
 func TestEveryGrantIsUsed(t *testing.T) {

@@ -1,6 +1,8 @@
 package stack
 
 import (
+	"slices"
+
 	"github.com/aws/aws-cdk-go/awscdk/v2"
 
 	"github.com/ngkeeper/ngkeeper/events"
@@ -15,10 +17,19 @@ const (
 
 	clusterTag   = "eks:cluster-name"
 	nodegroupTag = "eks:nodegroup-name"
+	// awakeTag holds the sizes that a sleeping group wakes to.
+	awakeTag = "ngkeeper:awake"
+	// joinTag is reserved for the owner of a self-managed group. No role may set it.
+	joinTag = "ngkeeper:cluster"
+
+	hasCluster, hasNodegroup = "aws:ResourceTag/" + clusterTag, "aws:ResourceTag/" + nodegroupTag
 )
 
 var (
+	clusters   = []string{arn("eks", "cluster/*")}
 	nodegroups = []string{arn("eks", "nodegroup/*")}
+	groups     = []string{arn("autoscaling", "autoScalingGroup:*:autoScalingGroupName/*")}
+	tagging    = []string{"autoscaling:CreateOrUpdateTags", "autoscaling:DeleteTags"}
 	intentRoot = arn("ssm", "parameter${Prefix}")
 	documents  = []string{intentRoot + "/*"}
 	table      = []string{arn("dynamodb", "table/"+product)}
@@ -37,6 +48,7 @@ func (o options) commonGrants(function string) []grant {
 	}
 	return []grant{
 		{sid: "ReadNodegroups", actions: []string{"eks:DescribeNodegroup"}, resources: nodegroups, wildcard: anyNodegroup},
+		{sid: "ListNodegroups", actions: []string{"eks:ListNodegroups"}, resources: clusters, wildcard: anyNodegroup},
 		{sid: "ReadGroups", actions: []string{"autoscaling:DescribeAutoScalingGroups"}, resources: []string{"*"}, wildcard: noResource},
 		{sid: "ListIntent", actions: []string{"ssm:GetParametersByPath"}, resources: listed, wildcard: anyDocument},
 		{sid: "ReadIntentHistory", actions: []string{"ssm:GetParameterHistory"}, resources: documents, wildcard: anyDocument},
@@ -74,20 +86,25 @@ func (o options) commonGrants(function string) []grant {
 func driftGrants() []grant {
 	return []grant{
 		{sid: "ListClusters", actions: []string{"eks:ListClusters"}, resources: []string{"*"}, wildcard: noResource},
-		{sid: "ListNodegroups", actions: []string{"eks:ListNodegroups"}, resources: []string{arn("eks", "cluster/*")}, wildcard: anyNodegroup},
 	}
 }
 
 func (o options) enforceGrants() []grant {
 	return []grant{
-		{sid: "ReadUpdates", actions: []string{"eks:DescribeUpdate"}, resources: nodegroups, wildcard: anyNodegroup},
+		// IAM's reference names both resources for this action, and does not say which one EKS checks.
+		{sid: "ReadUpdates", actions: []string{"eks:DescribeUpdate"}, resources: slices.Concat(clusters, nodegroups), wildcard: anyNodegroup},
 		{sid: "Resize", when: o.enforcing, actions: []string{"eks:UpdateNodegroupConfig"}, resources: nodegroups},
+		{
+			sid: "RecordAwakeSizes", when: o.enforcing, actions: tagging, resources: groups,
+			conditions: conditions{
+				"Null":                      present(hasCluster, hasNodegroup, "aws:TagKeys"),
+				"ForAllValues:StringEquals": {"aws:TagKeys": {awakeTag}},
+			},
+		},
 	}
 }
 
 func (o options) applyGrants() []grant {
-	groups := []string{arn("autoscaling", "autoScalingGroup:*:autoScalingGroupName/*")}
-	const hasCluster, hasNodegroup = "aws:ResourceTag/" + clusterTag, "aws:ResourceTag/" + nodegroupTag
 	managed := conditions{"Null": present(hasCluster, hasNodegroup)}
 	return append([]grant{
 		{
@@ -95,12 +112,11 @@ func (o options) applyGrants() []grant {
 			actions: []string{"autoscaling:SuspendProcesses", "autoscaling:ResumeProcesses"}, resources: groups, conditions: managed,
 		},
 		{
-			sid: "Tag", when: o.enforcing,
-			actions: []string{"autoscaling:CreateOrUpdateTags", "autoscaling:DeleteTags"}, resources: groups,
+			sid: "Tag", when: o.enforcing, actions: tagging, resources: groups,
 			conditions: conditions{
 				"Null": present(hasCluster, hasNodegroup, "aws:TagKeys"),
-				// These two decide which groups apply may touch. IAM looks up tag keys without regard to case.
-				"ForAllValues:StringNotEqualsIgnoreCase": {"aws:TagKeys": {clusterTag, nodegroupTag}},
+				// These decide which groups ngkeeper may touch, and what they wake to. IAM looks up tag keys without regard to case.
+				"ForAllValues:StringNotEqualsIgnoreCase": {"aws:TagKeys": {clusterTag, nodegroupTag, joinTag, awakeTag}},
 			},
 		},
 		{

@@ -5,6 +5,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/google/uuid"
+
 	"github.com/ngkeeper/ngkeeper/shared/internal/aws/awsio"
 	"github.com/ngkeeper/ngkeeper/shared/internal/fleet"
 	"github.com/ngkeeper/ngkeeper/shared/internal/sim/awssim"
@@ -49,7 +51,7 @@ func TestEachServicesErrorsGetTheirClass(t *testing.T) {
 	if err := client.Suspend(t.Context(), "missing", []fleet.Process{fleet.AZRebalance}); !fleet.Is(err, fleet.NotFound) {
 		t.Errorf("a missing group gave %v", err)
 	}
-	if _, err := client.Resize(t.Context(), web, fleet.SomeSizes{Min: new(2)}, client.Token()); !fleet.Is(err, fleet.Refused) {
+	if _, err := client.Resize(t.Context(), web, fleet.SomeSizes{Min: new(2)}, uuid.NewString()); !fleet.Is(err, fleet.Refused) {
 		t.Errorf("min above desired gave %v", err)
 	}
 }
@@ -58,7 +60,7 @@ func TestTheSizeCallGetsOneAttempt(t *testing.T) {
 	for _, refuse := range []func(*awssim.Call) *awssim.Error{awssim.Throttled, awssim.ServerError} {
 		r, client, _ := account(t)
 		r.Before(answer(refuse))
-		if _, err := client.Resize(t.Context(), web, fleet.SomeSizes{Max: new(6)}, client.Token()); err == nil || r.CallCount() != 1 {
+		if _, err := client.Resize(t.Context(), web, fleet.SomeSizes{Max: new(6)}, uuid.NewString()); err == nil || r.CallCount() != 1 {
 			t.Errorf("%d calls gave %v", r.CallCount(), err)
 		}
 	}

@@ -2,6 +2,7 @@ package awsio
 
 import (
 	"context"
+	"slices"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/eks"
@@ -42,7 +43,7 @@ func (c *Client) Nodegroups(ctx context.Context, cluster string) (keys []fleet.K
 func (c *Client) Nodegroup(ctx context.Context, key fleet.Key) (*fleet.Nodegroup, error) {
 	out, err := c.eks.DescribeNodegroup(ctx, &eks.DescribeNodegroupInput{ClusterName: &key.Cluster, NodegroupName: &key.Name})
 	switch {
-	case fleet.Is(err, fleet.NotFound):
+	case fleet.Is(err, fleet.NotFound), fleet.Is(err, fleet.Denied) && c.unlisted(ctx, key):
 		return nil, nil
 	case err != nil:
 		return nil, plain(err)
@@ -50,6 +51,13 @@ func (c *Client) Nodegroup(ctx context.Context, key fleet.Key) (*fleet.Nodegroup
 		return nil, emptyReply("eks:DescribeNodegroup")
 	}
 	return nodegroupOf(out.Nodegroup), nil
+}
+
+// unlisted reports whether EKS's listing lacks the nodegroup. A deleted one has no ARN for a grant on nodegroup/* to
+// match, so describing it may be denied.
+func (c *Client) unlisted(ctx context.Context, key fleet.Key) bool {
+	keys, err := c.Nodegroups(ctx, key.Cluster)
+	return err == nil && !slices.Contains(keys, key)
 }
 
 func nodegroupOf(in *types.Nodegroup) *fleet.Nodegroup {

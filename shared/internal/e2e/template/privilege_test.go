@@ -53,6 +53,7 @@ func TestOnlyTheOptionsDecideWhoCanChangeTheFleet(t *testing.T) {
 	usual := []string{
 		"apply autoscaling:CreateOrUpdateTags", "apply autoscaling:DeleteTags", "apply autoscaling:ResumeProcesses",
 		"apply autoscaling:SuspendProcesses", "enforce eks:UpdateNodegroupConfig",
+		"enforce autoscaling:CreateOrUpdateTags", "enforce autoscaling:DeleteTags",
 	}
 	onDemand := append([]string{"apply autoscaling:UpdateAutoScalingGroup"}, usual...)
 	for name, c := range map[string]struct {
@@ -103,7 +104,8 @@ func TestEachRequestIsAllowedToJustTheFunctionsThatNeedIt(t *testing.T) {
 	}{
 		{"eks:DescribeNodegroup", nodegroup, nil, all},
 		{"eks:ListClusters", "*", nil, "drift"},
-		{"eks:ListNodegroups", arn("eks", "cluster/prod"), nil, "drift"},
+		{"eks:ListNodegroups", arn("eks", "cluster/prod"), nil, all},
+		{"eks:DescribeUpdate", arn("eks", "cluster/prod"), nil, "enforce"},
 		{"eks:DescribeUpdate", nodegroup, nil, "enforce"},
 		{"eks:UpdateNodegroupConfig", nodegroup, nil, "enforce"},
 		{"eks:UpdateNodegroupConfig", strings.Replace(nodegroup, region, "eu-west-1", 1), nil, nobody},
@@ -119,6 +121,13 @@ func TestEachRequestIsAllowedToJustTheFunctionsThatNeedIt(t *testing.T) {
 		{"autoscaling:CreateOrUpdateTags", group, managed("team", "EKS:Cluster-Name"), nobody},
 		{"autoscaling:DeleteTags", group, managed("eks:nodegroup-name"), nobody},
 		{"autoscaling:DeleteTags", group, managed(), nobody},
+		{"autoscaling:CreateOrUpdateTags", group, managed("ngkeeper:awake"), "enforce"},
+		{"autoscaling:DeleteTags", group, managed("ngkeeper:awake"), "enforce"},
+		{"autoscaling:CreateOrUpdateTags", group, template.Context{"aws:TagKeys": {"ngkeeper:awake"}}, nobody},
+		{"autoscaling:CreateOrUpdateTags", group, managed("ngkeeper:awake", "team"), nobody},
+		{"autoscaling:CreateOrUpdateTags", group, managed("NgKeeper:Awake"), nobody},
+		{"autoscaling:CreateOrUpdateTags", group, managed("ngkeeper:cluster"), nobody},
+		{"autoscaling:DeleteTags", group, managed("ngkeeper:cluster"), nobody},
 
 		{"iam:PassRole", nodeRole + "-gpu-1", toEC2, "apply"},
 		{"iam:PassRole", nodeRole, template.Context{"iam:PassedToService": {"lambda.amazonaws.com"}}, nobody},

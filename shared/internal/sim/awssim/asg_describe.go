@@ -150,6 +150,7 @@ func (a *asg) encode(state *asgState) []byte {
 		}
 	})
 	a.writeLaunchSettings(w, state)
+	a.warmPool().write(w, state.sizes)
 	w.within("SuspendedProcesses", func() {
 		for _, process := range sortedKeys(state.suspended) {
 			w.within("member", func() {

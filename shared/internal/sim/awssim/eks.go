@@ -57,6 +57,9 @@ func (r *DescribeNodegroup) describe(s *Sim, c *Call) {
 
 func (r *DescribeNodegroup) run(s *Sim, c *Call) (any, *Error) {
 	n, err := s.findNodegroup(r.Cluster, r.Nodegroup)
+	if err != nil && s.opts.Readings.MissingNodegroupDenied {
+		return nil, AccessDenied(c)
+	}
 	if err != nil {
 		return nil, err
 	}

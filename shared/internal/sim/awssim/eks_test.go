@@ -183,3 +183,45 @@ func TestNodegroupTagsStayOffTheASG(t *testing.T) {
 	equal(t, len(a.webASG().Tags), 5)
 	equal(t, a.lastRecord().RequestParameters["resourceArn"].(string)[:12], "arn%3Aaws%3A")
 }
+
+func TestAMissingNodegroupFollowsTheReading(t *testing.T) {
+	underBothReadings(t, func(t *testing.T, a *account, second bool) {
+		got := code(a.eks.DescribeNodegroup(t.Context(), &eks.DescribeNodegroupInput{ClusterName: prod, NodegroupName: new("gone")}))
+		equal(t, got, map[bool]string{false: "ResourceNotFoundException", true: "AccessDeniedException"}[second])
+	})
+}
+
+func TestAnUpdateThatEqualsTheCopyFollowsTheReading(t *testing.T) {
+	for ignored, want := range map[bool]int{false: 10, true: 7} {
+		a := newAccount(t, awssim.Options{Readings: awssim.Readings{UpdateEqualToCopyIgnored: ignored}})
+		check(t, a.ResizeASG("operator", "prod", "web", sizes(1, 2, 7)))
+		started := must(a.resize(maxOf(10), "one"))
+		a.Advance(awssim.UpdateTime)
+		equal(t, a.update(started).Status, "Successful")
+		equal(t, a.web().ASG.Sizes.Max, want)
+	}
+}
+
+func TestACapacityBlockEndsWithNoEvent(t *testing.T) {
+	a := newAccount(t, awssim.Options{})
+	check(t, a.AddGroup(awssim.GroupSpec{Cluster: "prod", Name: "gpu", Sizes: sizes(2, 2, 4), CapacityBlock: true}))
+	equal(t, a.nodegroup("gpu").CapacityType, types.CapacityTypesCapacityBlock)
+	check(t, a.EndCapacityBlock("prod", "gpu"))
+	gpu, _ := a.Group("prod", "gpu")
+	equal(t, gpu.ASG.Sizes, sizes(0, 0, 4))
+	equal(t, a.routes(), nil)
+}
+
+func TestAWarmPoolFollowsMaxUnlessItHasItsOwnLimit(t *testing.T) {
+	for want, pool := range map[int32]awssim.WarmPool{98: {}, 3: {MaxGroupPreparedCapacity: new(5)}, 4: {MinSize: 4, MaxGroupPreparedCapacity: new(5)}} {
+		a := newAccount(t, awssim.Options{})
+		check(t, a.DeleteGroup("operator", "prod", "web"))
+		a.Advance(awssim.DeleteTime)
+		check(t, a.AddGroup(awssim.GroupSpec{Cluster: "prod", Name: "web", Sizes: sizes(1, 2, 10), WarmPool: &pool}))
+		must(a.resize(maxOf(100), "one"))
+		a.Advance(awssim.UpdateTime)
+		equal(t, *a.webASG().WarmPoolSize, want)
+		equal(t, a.webASG().WarmPoolConfiguration.MaxGroupPreparedCapacity == nil, pool.MaxGroupPreparedCapacity == nil)
+		equal(t, *a.nodegroup("web").WarmPoolConfig.Enabled, true)
+	}
+}

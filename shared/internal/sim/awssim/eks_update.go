@@ -155,7 +155,7 @@ func (r *UpdateNodegroupConfig) run(s *Sim, c *Call) (any, *Error) {
 		return nil, err
 	}
 	if r.Scaling == nil && r.Labels == nil && r.UpdateConfig == nil {
-		return nil, c.invalid("No changes needed for the nodegroup")
+		return nil, c.invalid("You cannot specify an empty request") // https://github.com/kubernetes-sigs/cluster-api-provider-aws/issues/3435
 	}
 	sizes, sent := r.Scaling.over(n.asg.live.sizes), r.Scaling
 	if r.Scaling != nil && !s.opts.Readings.OmittedSizesFromASG {
@@ -167,6 +167,9 @@ func (r *UpdateNodegroupConfig) run(s *Sim, c *Call) (any, *Error) {
 	}
 	if err := c.checkUpdateConfig(valueOr(r.UpdateConfig, n.live.updateConfig), sizes); err != nil {
 		return nil, err
+	}
+	if s.opts.Readings.UpdateEqualToCopyIgnored && r.Scaling.over(n.live.sizes) == n.live.sizes {
+		sent = nil
 	}
 	var failure *Issue
 	if len(n.failures) > 0 {
@@ -194,7 +197,10 @@ func (r *UpdateNodegroupConfig) land(s *Sim, a *asg, sizes *ScalingConfig, state
 	if r.Labels != nil {
 		state.labels = edited(state.labels, r.Labels.Set, r.Labels.Remove)
 	}
-	state.sizes, state.updateConfig = a.live.sizes, valueOr(r.UpdateConfig, state.updateConfig)
+	if ignored := r.Scaling != nil && sizes == nil; !ignored {
+		state.sizes = a.live.sizes
+	}
+	state.updateConfig = valueOr(r.UpdateConfig, state.updateConfig)
 	return state, nil
 }
 

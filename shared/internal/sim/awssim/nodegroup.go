@@ -204,8 +204,9 @@ func (n *nodegroup) encode(state *nodegroupState) json.RawMessage {
 		Tags         map[string]string `json:"tags"`
 		Resources    object            `json:"resources,omitempty"`
 		Health       object            `json:"health"`
+		WarmPool     object            `json:"warmPoolConfig,omitempty"`
 	}{
 		n.machines, n.name, n.arn, n.cluster, state.shownStatus(), epoch(n.created), epoch(state.modified), state.sizes,
-		state.updateConfig, state.labels, state.tags, resources, object{"issues": append([]Issue{}, state.issues...)},
+		state.updateConfig, state.labels, state.tags, resources, object{"issues": append([]Issue{}, state.issues...)}, n.spec.WarmPool.config(),
 	}})
 }

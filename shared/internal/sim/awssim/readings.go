@@ -24,6 +24,14 @@ type Readings struct {
 	// Otherwise, for a day, it returns the first update and changes nothing.
 	TokensForgotten bool
 
+	// MissingNodegroupDenied makes DescribeNodegroup answer 403 for a nodegroup that does not exist, as it may to a
+	// role that is granted only nodegroup/*. Otherwise it answers 404.
+	MissingNodegroupDenied bool
+
+	// UpdateEqualToCopyIgnored makes an update succeed without touching the ASG if each size that it sends equals EKS's
+	// copy. Otherwise the sizes reach the ASG all the same.
+	UpdateEqualToCopyIgnored bool
+
 	// EventDelay is how long AWS's own events take to arrive. Those sent with PutEvents arrive at once.
 	EventDelay time.Duration
 }
@@ -40,6 +48,7 @@ func SecondReadings() Readings {
 		SuspensionSlowsUpgrade: true,
 		DegradedRefusesAll:     true,
 		TokensForgotten:        true,
+		MissingNodegroupDenied: true,
 		EventDelay:             90 * time.Second,
 	}
 }

@@ -31,6 +31,8 @@ type ASG struct {
 	LaunchTemplateVersion          int
 	// Pending, InService and Draining count instances. Draining is Terminating:Wait.
 	Pending, InService, Draining int
+	// Warm counts the instances in the warm pool.
+	Warm int
 }
 
 // Group returns a nodegroup, if it exists.
@@ -80,6 +82,7 @@ func (a *asg) snapshot(now time.Time) ASG {
 	snapshot := ASG{
 		Name: a.name, ARN: a.arn, Sizes: a.live.sizes, Suspended: sortedKeys(a.live.suspended), Tags: maps.Clone(a.live.tags),
 		MixedPolicy: a.mixed, OnDemandBase: a.live.base, PercentAboveBase: a.live.percent, LaunchTemplateVersion: a.live.templateVersion,
+		Warm: a.warmPool().size(a.live.sizes),
 	}
 	for _, i := range a.live.instances {
 		switch i.state(now) {

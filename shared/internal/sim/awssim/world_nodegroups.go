@@ -14,6 +14,9 @@ type GroupSpec struct {
 	// MaxUnavailable defaults to 1.
 	MaxUnavailable int
 	Spot           bool
+	// CapacityBlock gives it the capacity type CAPACITY_BLOCK. See EndCapacityBlock.
+	CapacityBlock bool
+	WarmPool      *WarmPool
 
 	// The rest is how its ASG starts. An older group has NoMixedPolicy, and so no OnDemandBase.
 	NoMixedPolicy bool
@@ -34,6 +37,9 @@ func (spec GroupSpec) request() *CreateNodegroup {
 	}
 	if spec.Spot {
 		r.CapacityType = "SPOT"
+	}
+	if spec.CapacityBlock {
+		r.CapacityType = "CAPACITY_BLOCK"
 	}
 	return r
 }
@@ -146,6 +152,20 @@ func (s *Sim) ReplaceASG(cluster, name string) error {
 		s.removeASG(old)
 		s.attachASG(n, old.live.sizes, 0)
 		s.announceASG(n.asg)
+		return nil
+	})
+}
+
+// EndCapacityBlock plays the scheduled action with which EKS takes min and desired to 0, 40 minutes before a group's
+// reservation ends. Nobody calls an API, so there is no CloudTrail event.
+func (s *Sim) EndCapacityBlock(cluster, name string) error {
+	return s.withASG(cluster, name, func(a *asg) error {
+		if a.owner.machines.CapacityType != "CAPACITY_BLOCK" {
+			return notFound("The nodegroup %s/%s has no capacity block.", cluster, name)
+		}
+		if !a.live.isSuspended("ScheduledActions") {
+			s.changeASG(a, func(state *asgState) { state.sizes.Min, state.sizes.Desired = 0, 0 })
+		}
 		return nil
 	})
 }

@@ -2,6 +2,7 @@ package intent
 
 import (
 	"fmt"
+	"math/bits"
 	"regexp"
 	"slices"
 	"strings"
@@ -27,8 +28,8 @@ var (
 // compileCron gives the cron, or else the cause and fix as the end of a sentence that began by quoting it.
 func compileCron(text string) (compiled *wallCron, fault string) {
 	fields := strings.Fields(text)
-	if len(fields) != len(cronFields) {
-		return nil, `which does not have five fields. Write minute, hour, day of month, month and day of week, such as "0 20 * * MON-FRI".`
+	if len(fields) != len(cronFields) || eventBridgeCron.MatchString(text) {
+		return nil, foreignCronFault(text)
 	}
 	spec := parseCronFields(fields)
 	if spec == nil {
@@ -79,9 +80,30 @@ func (c *wallCron) latest(wall time.Time) time.Time {
 	return c.spec.Prev(wall.Truncate(time.Minute).Add(time.Second))
 }
 
+// firstOfRun goes back from a match through those that are less than an hour apart, but stays later than floor.
+func (c *wallCron) firstOfRun(match, floor time.Time) time.Time {
+	for {
+		from := match.Add(-time.Hour)
+		if from.Before(floor) {
+			from = floor
+		}
+		earlier := c.after(from)
+		if !earlier.Before(match) {
+			return match
+		}
+		match = earlier
+	}
+}
+
+// writtenAsStar is a mark that the library sets among a field's values.
+const writtenAsStar = 1 << 63
+
+func (c *wallCron) firesTwiceInAnHour() bool {
+	return bits.OnesCount64(c.spec.Minute&^writtenAsStar) > 1
+}
+
 // within reports whether other fires whenever c does.
 func (c *wallCron) within(other *wallCron) bool {
-	const writtenAsStar = 1 << 63 // The library's mark, which is no value.
 	a, b := c.spec, other.spec
 	return (a.Minute&^b.Minute|a.Hour&^b.Hour|a.Dom&^b.Dom|a.Month&^b.Month|a.Dow&^b.Dow)&^writtenAsStar == 0
 }

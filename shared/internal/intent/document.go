@@ -54,7 +54,7 @@ func NewDocument(id ID, revision Revision) *Document {
 		doc.History = &History{}
 		return doc
 	}
-	doc.Spec, doc.Problems = Parse([]byte(revision.Text))
+	doc.Spec, doc.Problems = ParseAs(id, []byte(revision.Text))
 	return doc
 }
 

@@ -12,6 +12,12 @@ const (
 	MaxValues = 5000
 	// MaxWindows is how many windows a document may have.
 	MaxWindows = 20
+	// MaxAwakeRanges is how many ranges sleep.awake may list.
+	MaxAwakeRanges = 21
+	// MaxHolidays is how many dates and ranges sleep.holidays may list.
+	MaxHolidays = 100
+	// MaxHolidayDays is how many holidays may come in a row. More is taken for a mistyped year.
+	MaxHolidayDays = 366
 	// MaxTags is how many tags an Auto Scaling group holds. It also bounds match.labels and match.tags.
 	MaxTags = 50
 	// MaxTagKey is Auto Scaling's limit on a tag's key, in characters.

@@ -43,6 +43,10 @@ func (d *Document) Covers(key fleet.Key, nodegroup *fleet.Nodegroup) bool {
 		pairsHold(m.Labels, nodegroup.Labels) && pairsHold(m.Tags, nodegroup.Tags)
 }
 
+func (m *Match) hasCondition() bool {
+	return m != nil && (m.Cluster != "" || m.Nodegroup != "" || len(m.Labels) > 0 || len(m.Tags) > 0)
+}
+
 func globHolds(pattern, name string) bool {
 	matched, _ := path.Match(pattern, name) // Parse refuses a bad pattern.
 	return pattern == "" || matched
@@ -72,7 +76,7 @@ func (d *Document) Rank() Rank {
 	switch m := cmp.Or(d.Spec, &Spec{}).Match; {
 	case m == nil:
 		rank = rankNamed
-	case m.Cluster == "" && m.Nodegroup == "" && len(m.Labels) == 0 && len(m.Tags) == 0:
+	case !m.hasCondition():
 		rank = rankDefault
 	}
 	if d.ID.Cluster() != AllClusters {

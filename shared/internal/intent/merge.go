@@ -1,9 +1,7 @@
 package intent
 
 import (
-	"encoding/json"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -12,20 +10,6 @@ import (
 
 // Field is the path of something that a document can set.
 type Field string
-
-// The fields that are merged, and the two that group others.
-const (
-	FieldProcesses Field = "suspendedProcesses"
-	FieldTags      Field = "tags"
-	FieldOnDemand  Field = "onDemand"
-	FieldBase      Field = "onDemand.baseCapacity"
-	FieldPercent   Field = "onDemand.percentAboveBase"
-	FieldSize      Field = "size"
-	FieldMin       Field = "size.min"
-	FieldMax       Field = "size.max"
-	FieldDesired   Field = "size.desired"
-	FieldSchedules Field = "schedules"
-)
 
 // Top is the top-level field that holds f.
 func (f Field) Top() Field {
@@ -67,6 +51,7 @@ type Merged struct {
 	Base, Percent     Choice[int]
 	Min, Max, Desired Choice[int]
 	Schedules         Choice[[]Window]
+	Sleep             Choice[Sleep]
 }
 
 // Document returns the covering document with the ID, or nil.
@@ -82,16 +67,11 @@ func (s Set) Merge(key fleet.Key, nodegroup *fleet.Nodegroup, now time.Time) Mer
 	docs := slices.DeleteFunc(s.InScope(key), func(d *Document) bool { return !d.Covers(key, nodegroup) })
 	slices.SortStableFunc(docs, func(a, b *Document) int { return int(b.Rank() - a.Rank()) })
 
-	m := Merged{
-		Documents: docs,
-		Base:      chooseNumber(docs, func(s *Spec) *int { return s.OnDemand.BaseCapacity }),
-		Percent:   chooseNumber(docs, func(s *Spec) *int { return s.OnDemand.PercentAboveBase }),
-		Min:       chooseNumber(docs, func(s *Spec) *int { return s.Size.Min }),
-		Max:       chooseNumber(docs, func(s *Spec) *int { return s.Size.Max }),
-		Desired:   choose(docs, desiredOf),
-		Processes: chooseList(docs, func(s *Spec) []fleet.Process { return s.SuspendedProcesses }),
-		Schedules: chooseList(docs, func(s *Spec) []Window { return s.Schedules }),
-		Tags:      chooseTags(docs),
+	m := Merged{Documents: docs}
+	for _, setting := range settings {
+		for _, merge := range setting.merges {
+			merge(docs, &m)
+		}
 	}
 	for _, doc := range docs {
 		if until := doc.Spec.PauseUntil; until != nil && until.After(now) && (m.Pause == nil || until.After(*m.Pause.Spec.PauseUntil)) {
@@ -99,77 +79,4 @@ func (s Set) Merge(key fleet.Key, nodegroup *fleet.Nodegroup, now time.Time) Mer
 		}
 	}
 	return m
-}
-
-// choose picks among docs, which are sorted by rank. read gives a document's value and its canonical text.
-func choose[T any](docs []*Document, read func(*Spec) (value T, text string, set bool)) Choice[T] {
-	var c Choice[T]
-	conflict := false
-	for _, doc := range docs {
-		value, text, set := read(doc.Spec)
-		if !set {
-			continue
-		}
-		if !c.Set() {
-			c.Doc, c.Value, c.Text, c.Rank = doc, value, text, doc.Rank()
-		}
-		c.Setters = append(c.Setters, doc.ID)
-		if doc.Rank() == c.Rank {
-			c.Highest = append(c.Highest, doc.ID)
-			conflict = conflict || text != c.Text
-			if doc.ReportOnly() && !c.Doc.ReportOnly() {
-				c.Doc = doc // Of two that agree on the value, the one that forbids writing it wins.
-			}
-		}
-	}
-	if conflict {
-		c.Doc, c.Text = nil, ""
-	}
-	return c
-}
-
-func chooseNumber(docs []*Document, field func(*Spec) *int) Choice[int] {
-	return choose(docs, func(s *Spec) (int, string, bool) {
-		if n := field(s); n != nil {
-			return *n, strconv.Itoa(*n), true
-		}
-		return 0, "", false
-	})
-}
-
-func desiredOf(s *Spec) (int, string, bool) {
-	if s.Size.Desired == nil {
-		return 0, "", false
-	}
-	text := strconv.Itoa(*s.Size.Desired)
-	if s.Size.Pinned {
-		text += " pinned"
-	}
-	return *s.Size.Desired, text, true
-}
-
-func chooseList[T fleet.Process | Window](docs []*Document, field func(*Spec) []T) Choice[[]T] {
-	return choose(docs, func(s *Spec) ([]T, string, bool) {
-		list := field(s)
-		if list == nil {
-			return nil, "", false
-		}
-		text, _ := json.Marshal(list) // Strings and numbers always marshal.
-		return list, string(text), true
-	})
-}
-
-func chooseTags(docs []*Document) map[string]Choice[string] {
-	tags := map[string]Choice[string]{}
-	for _, doc := range docs {
-		for key := range doc.Spec.Tags {
-			if _, done := tags[key]; !done {
-				tags[key] = choose(docs, func(s *Spec) (string, string, bool) {
-					value, set := s.Tags[key]
-					return value, value, set
-				})
-			}
-		}
-	}
-	return tags
 }

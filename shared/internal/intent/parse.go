@@ -5,52 +5,74 @@ import (
 	"path"
 	"regexp"
 	"slices"
-
-	"github.com/ngkeeper/ngkeeper/shared/internal/fleet"
 )
 
 // formatVersion is the only version of the document format so far.
 const formatVersion = 1
 
 // Parse reads one YAML or JSON document. It gives either the Spec, or every problem in line order.
-func Parse(text []byte) (*Spec, []Problem) {
-	if problem := checkStorable(text); problem != nil {
-		return nil, []Problem{*problem}
-	}
-	return parseStorable(text)
+func Parse(text []byte) (*Spec, []Problem) { return ParseAs("", text) }
+
+// ParseAs is Parse for the document with this ID. It adds the rules that depend on where a document is saved.
+func ParseAs(id ID, text []byte) (*Spec, []Problem) {
+	r := reader{scope: id.Cluster()}
+	spec := r.document(text)
+	return spec, inLineOrder(r.problems)
 }
 
-func parseStorable(text []byte) (*Spec, []Problem) {
+// Warnings lists, in line order, what a valid document probably does not mean. An invalid one has none.
+func Warnings(text []byte) []Problem {
+	var r reader
+	if r.document(text) == nil {
+		return nil
+	}
+	return inLineOrder(r.warnings)
+}
+
+func inLineOrder(problems []Problem) []Problem {
+	slices.SortStableFunc(problems, func(a, b Problem) int { return cmp.Compare(a.Line, b.Line) })
+	return slices.Compact(problems)
+}
+
+// document gives nil if there is any problem.
+func (r *reader) document(text []byte) *Spec {
+	if problem := checkStorable(text); problem != nil {
+		r.problems = []Problem{*problem}
+		return nil
+	}
+	return r.storable(text)
+}
+
+func (r *reader) storable(text []byte) *Spec {
 	root, problem := readTree(text)
 	if problem != nil {
-		return nil, []Problem{*problem}
+		r.problems = []Problem{*problem}
+		return nil
 	}
-	var r reader
-	spec := r.spec(newEntry("", root.Line, root))
-	if len(r.problems) > 0 {
-		slices.SortStableFunc(r.problems, func(a, b Problem) int { return cmp.Compare(a.Line, b.Line) })
-		return nil, slices.Compact(r.problems)
+	if spec := r.spec(newEntry("", root.Line, root)); len(r.problems) == 0 {
+		return spec
 	}
-	return spec, nil
+	return nil
 }
 
 func (r *reader) spec(root entry) *Spec {
 	f, _ := r.fields(root, topSection)
-	size, sizeFields := r.size(f["size"])
 	spec := &Spec{
-		Version:            r.version(f["version"]),
-		Match:              r.match(f["match"]),
-		Mode:               readName(r, f["mode"], "mode", []Mode{Enforce, Report}),
-		PauseUntil:         r.instant(f["pauseUntil"]),
-		Note:               r.text(f["note"]),
-		SuspendedProcesses: readNames(r, f["suspendedProcesses"], "process", fleet.Processes()),
-		AcceptRisks:        readNames(r, f["acceptRisks"], "risk", []Risk{SuspendAnyProcess, MixedCapacity}),
-		Tags:               r.textMap(f["tags"], r.checkTag),
-		OnDemand:           r.onDemand(f["onDemand"]),
-		Size:               size,
-		Schedules:          r.windows(f["schedules"], size, sizeFields),
+		Version:     r.version(f["version"]),
+		Match:       r.match(f["match"]),
+		Mode:        readName(r, f["mode"], "mode", []Mode{Enforce, Report}),
+		PauseUntil:  r.instant(f["pauseUntil"]),
+		AwakeUntil:  r.instant(f["awakeUntil"]),
+		AsleepUntil: r.instant(f["asleepUntil"]),
+		Note:        r.text(f["note"]),
+		AcceptRisks: readNames(r, f["acceptRisks"], "risk", []Risk{SuspendAnyProcess, MixedCapacity}),
 	}
-	r.checkRisks(spec, f)
+	if spec.AsleepUntil != nil && spec.Mode == Report {
+		r.warn(f["asleepUntil"], "has no effect in report mode. Move it to a document in enforce mode.")
+	}
+	for _, setting := range settings {
+		setting.read(r, f[string(setting.field)], spec)
+	}
 	return spec
 }
 
@@ -113,23 +135,4 @@ func (r *reader) glob(e entry) string {
 		r.refuse(e, "is %s, whose brackets are not valid. %s", quoteText(glob), fix)
 	}
 	return glob
-}
-
-func (r *reader) onDemand(e entry) OnDemand {
-	f, _ := r.fields(e, onDemandSection)
-	return OnDemand{
-		BaseCapacity:     r.number(f["baseCapacity"], MaxNodes),
-		PercentAboveBase: r.number(f["percentAboveBase"], 100),
-	}
-}
-
-func (r *reader) checkRisks(spec *Spec, f map[string]entry) {
-	risky := slices.IndexFunc(spec.SuspendedProcesses, func(p fleet.Process) bool { return p != fleet.AZRebalance })
-	if risky >= 0 && !slices.Contains(spec.AcceptRisks, SuspendAnyProcess) {
-		r.refuse(f["suspendedProcesses"], "has %s, and suspending any process but AZRebalance can stop EKS from scaling, upgrading or deleting the group. To go ahead, add acceptRisks: [%s].",
-			spec.SuspendedProcesses[risky], SuspendAnyProcess)
-	}
-	if spec.OnDemand != (OnDemand{}) && !slices.Contains(spec.AcceptRisks, MixedCapacity) {
-		r.refuse(f["onDemand"], "is not supported by EKS, replaces nodes and may block deleting the group. To go ahead, add acceptRisks: [%s].", MixedCapacity)
-	}
 }

@@ -50,7 +50,7 @@ var acceptedDocuments = []struct{ name, text, want string }{
 }
 
 func TestDocumentsAreReadAsPeopleWriteThem(t *testing.T) {
-	for _, c := range acceptedDocuments {
+	for _, c := range slices.Concat(acceptedDocuments, acceptedTimetables) {
 		spec, problems := Parse([]byte(c.text))
 		if got, err := json.Marshal(spec); err != nil || string(got) != c.want {
 			t.Errorf("%s: %v %v\n got %s\nwant %s", c.name, problems, err, got, c.want)
@@ -58,11 +58,13 @@ func TestDocumentsAreReadAsPeopleWriteThem(t *testing.T) {
 	}
 }
 
-var refusedDocuments = []struct {
+type refusal struct {
 	text string
 	line int
 	says string
-}{
+}
+
+var refusedDocuments = []refusal{
 	{"", 1, "the document is empty"},
 	{"# later\n---\n", 1, "the document is empty"},
 	{"null", 1, "the document is empty"},
@@ -176,7 +178,7 @@ var refusedDocuments = []struct {
 }
 
 func TestEachMistakeGivesOneProblemWithItsLineCauseAndFix(t *testing.T) {
-	for _, c := range refusedDocuments {
+	for _, c := range slices.Concat(refusedDocuments, refusedTimetables) {
 		spec, problems := Parse([]byte(c.text))
 		if spec != nil || len(problems) != 1 || problems[0].Line != c.line || !strings.Contains(problems[0].Message, c.says) {
 			t.Errorf("%q\n got %v\nwant line %d: %s", c.text, problems, c.line, c.says)

@@ -5,7 +5,7 @@ import (
 	"strconv"
 )
 
-// Problem is one reason why a document is invalid.
+// Problem is one reason why a document is invalid, or one warning about a valid one.
 type Problem struct {
 	// Line counts from 1. A problem with the document as a whole is on line 1.
 	Line int

@@ -9,22 +9,30 @@ import (
 )
 
 // reader turns a tree into values and gathers every problem on the way.
-type reader struct{ problems []Problem }
+type reader struct {
+	// scope is the cluster that the document is saved under, or AllClusters, or "" if that is not known.
+	scope              string
+	problems, warnings []Problem
+	// sizeFields are the keys written under size, valid or not. A window's rules depend on them.
+	sizeFields map[string]entry
+}
 
 // entry is one place in a document. Its node is nil when it is absent or null.
 type entry struct {
 	path string
 	line int
 	node *yaml.Node
+	// blank is a key with nothing after its colon, as opposed to a null that was spelt out.
+	blank bool
 }
 
 func (e entry) present() bool { return e.node != nil }
 
 func newEntry(path string, line int, node *yaml.Node) entry {
 	if node = followAlias(node); isNull(node) {
-		node = nil
+		return entry{path: path, line: line, blank: node.Value == ""}
 	}
-	return entry{path, line, node}
+	return entry{path: path, line: line, node: node}
 }
 
 func followAlias(node *yaml.Node) *yaml.Node {
@@ -36,11 +44,27 @@ func followAlias(node *yaml.Node) *yaml.Node {
 
 // refuse records a problem whose message goes on from the entry's path.
 func (r *reader) refuse(e entry, format string, args ...any) {
+	r.problems = append(r.problems, e.problem(format, args...))
+}
+
+// warn is refuse for something that leaves the document valid.
+func (r *reader) warn(e entry, format string, args ...any) {
+	r.warnings = append(r.warnings, e.problem(format, args...))
+}
+
+// require refuses a mapping that lacks the key.
+func (r *reader) require(mapping entry, fields map[string]entry, key, example string) {
+	if !fields[key].present() {
+		r.refuse(mapping, "has no %s. Add one, such as %[1]s: %s.", key, example)
+	}
+}
+
+func (e entry) problem(format string, args ...any) Problem {
 	place := e.path
 	if place == "" {
 		place = "the document"
 	}
-	r.problems = append(r.problems, *problemf(e.line, "%s %s", place, fmt.Sprintf(format, args...)))
+	return *problemf(e.line, "%s %s", place, fmt.Sprintf(format, args...))
 }
 
 // is reports whether the entry is present and of that kind, and refuses any other kind.
@@ -80,6 +104,22 @@ func (r *reader) items(e entry, example string) ([]entry, bool) {
 		items = append(items, item)
 	}
 	return items, true
+}
+
+// oneOrMore gives the items of a list, or a value that stands alone as the only item.
+func (r *reader) oneOrMore(e entry, limit int, noun, fix string) []entry {
+	if !e.present() {
+		return nil
+	}
+	if e.node.Kind != yaml.SequenceNode {
+		return []entry{e}
+	}
+	if len(e.node.Content) > limit {
+		r.refuse(e, "has %d %s, but the limit is %d. %s", len(e.node.Content), noun, limit, fix)
+		return nil
+	}
+	items, _ := r.items(e, "")
+	return items
 }
 
 type keyValue struct{ key, value *yaml.Node }

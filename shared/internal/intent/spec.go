@@ -13,7 +13,10 @@ type Spec struct {
 	Match      *Match     `json:"match,omitzero"`
 	Mode       Mode       `json:"mode,omitzero"`
 	PauseUntil *time.Time `json:"pauseUntil,omitzero"`
-	Note       string     `json:"note,omitzero"`
+	// AwakeUntil and AsleepUntil override the timetable. Like PauseUntil, they hold from any rank.
+	AwakeUntil  *time.Time `json:"awakeUntil,omitzero"`
+	AsleepUntil *time.Time `json:"asleepUntil,omitzero"`
+	Note        string     `json:"note,omitzero"`
 	// SuspendedProcesses is sorted and has no repeats.
 	SuspendedProcesses []fleet.Process   `json:"suspendedProcesses,omitzero"`
 	AcceptRisks        []Risk            `json:"acceptRisks,omitzero"`
@@ -21,6 +24,7 @@ type Spec struct {
 	OnDemand           OnDemand          `json:"onDemand,omitzero"`
 	Size               Size              `json:"size,omitzero"`
 	Schedules          []Window          `json:"schedules,omitzero"`
+	Sleep              *Sleep            `json:"sleep,omitzero"`
 }
 
 // Match selects nodegroups. Every part that is set must hold.
@@ -48,36 +52,3 @@ const (
 	SuspendAnyProcess Risk = "suspend-any-process"
 	MixedCapacity     Risk = "mixed-capacity"
 )
-
-// OnDemand is the wanted on-demand share of a group.
-type OnDemand struct {
-	BaseCapacity     *int `json:"baseCapacity,omitzero"`
-	PercentAboveBase *int `json:"percentAboveBase,omitzero"`
-}
-
-// Size is the wanted size of a group.
-type Size struct {
-	Min        *int        `json:"min,omitzero"`
-	Max        *int        `json:"max,omitzero"`
-	Desired    *int        `json:"desired,omitzero"`
-	Pinned     bool        `json:"pinned,omitzero"`
-	ShrinkFrom *ShrinkFrom `json:"shrinkFrom,omitzero"`
-	Request    string      `json:"request,omitzero"`
-}
-
-// Window is a recurring time in which other sizes hold.
-type Window struct {
-	Name     string     `json:"name"`
-	Timezone string     `json:"timezone"`
-	From     string     `json:"from"`
-	To       string     `json:"to"`
-	Size     WindowSize `json:"size"`
-}
-
-// WindowSize is the size of a group while a window is open.
-type WindowSize struct {
-	Min        *int        `json:"min,omitzero"`
-	Max        *int        `json:"max,omitzero"`
-	Desired    *int        `json:"desired,omitzero"`
-	ShrinkFrom *ShrinkFrom `json:"shrinkFrom,omitzero"`
-}

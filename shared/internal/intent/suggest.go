@@ -54,6 +54,7 @@ var (
 	matchSection      = sectionOf[Match]("under match", `{nodegroup: "batch-*"}, or {} for every nodegroup`)
 	onDemandSection   = sectionOf[OnDemand]("under onDemand", "{baseCapacity: 1}")
 	windowSection     = sectionOf[Window]("in a window under schedules", "name, timezone, from, to and size")
+	sleepSection      = sectionOf[Sleep]("under sleep", "{timezone: Europe/Berlin, awake: "+awakeExample+"}, or the word never")
 	windowSizeSection = sectionOf[WindowSize]("under a window's size", "{min: 0, desired: 0, shrinkFrom: any}")
 )
 
@@ -61,8 +62,9 @@ var (
 func sectionOf[T any](where, example string) section {
 	s := section{where: where, example: example}
 	for field := range reflect.TypeFor[T]().Fields() {
-		key, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-		s.keys = append(s.keys, key)
+		if key, _, _ := strings.Cut(field.Tag.Get("json"), ","); key != "-" {
+			s.keys = append(s.keys, key)
+		}
 	}
 	return s
 }
@@ -75,6 +77,7 @@ var foreignKeys = map[string]string{
 	"instancesdistribution": "onDemand", "ondemandbasecapacity": "baseCapacity", "base": "baseCapacity",
 	"ondemandpercentageabovebasecapacity": "percentAboveBase", "clustername": "cluster", "nodegroupname": "nodegroup",
 	"windows": "schedules", "tz": "timezone", "zone": "timezone", "start": "from", "end": "to",
+	"uptime": "awake", "hours": "awake",
 }
 
 // advise says what to do about a key that the section does not have.
@@ -85,7 +88,7 @@ func (s section) advise(key string) string {
 	if ours, ok := foreignKeys[foldWord(key)]; ok {
 		key = ours
 	}
-	sections := []section{s, topSection, sizeSection, matchSection, onDemandSection, windowSection}
+	sections := []section{s, topSection, sizeSection, matchSection, onDemandSection, windowSection, sleepSection}
 	var keys []string
 	for _, home := range sections {
 		keys = append(keys, home.keys...)

@@ -123,3 +123,33 @@ func BenchmarkWindowAt(b *testing.B) {
 		w.At(now.Add(time.Duration(i%500_000) * time.Minute))
 	}
 }
+
+func TestFiringsLessThanAnHourApartAreOneOpening(t *testing.T) {
+	at := func(hour, minute int) time.Time { return time.Date(2027, 1, 5, hour, minute, 0, 0, time.UTC) }
+	for from, want := range map[string]time.Time{
+		"* 20 * * *":       at(20, 0),
+		"*/20 * * * *":     at(7, 20),
+		"0,30 18-21 * * *": at(18, 0),
+		"0,30 18,21 * * *": at(21, 0),
+		"0 18-23 * * *":    at(21, 0),
+	} {
+		if got := (Window{Timezone: "UTC", From: from, To: "0 7 * * *"}).At(at(21, 45)); !got.Open || !got.Opened.Equal(want) {
+			t.Errorf("%s: got %+v, want it opened at %v", from, got, want)
+		}
+	}
+}
+
+func TestDatedWindowHappensOnce(t *testing.T) {
+	w := Window{Timezone: "Europe/Berlin", From: "2027-10-30 18:00", To: "2027-10-31 18:00"}
+	opens, closes := time.Date(2027, 10, 30, 16, 0, 0, 0, time.UTC), time.Date(2027, 10, 31, 17, 0, 0, 0, time.UTC)
+	for now, want := range map[time.Time]WindowState{
+		opens.Add(-time.Second): {Next: opens},
+		opens:                   {Open: true, Opened: opens, Next: closes},
+		closes:                  {Opened: opens, Closed: closes, Ended: closes},
+		opens.AddDate(1, 0, 0):  {Opened: opens, Closed: closes, Ended: closes},
+	} {
+		if got := w.At(now); got != want {
+			t.Errorf("at %v: got %+v, want %+v", now, got, want)
+		}
+	}
+}

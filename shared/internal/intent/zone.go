@@ -28,6 +28,14 @@ func loadZone(name string) (*time.Location, bool) {
 	return zone, true
 }
 
+// Zone gives the time zone of a valid document, and UTC for any other name.
+func Zone(name string) *time.Location {
+	if zone, known := loadZone(name); known {
+		return zone
+	}
+	return time.UTC
+}
+
 func zoneOffset(t time.Time, zone *time.Location) time.Duration {
 	_, seconds := t.In(zone).Zone()
 	return time.Duration(seconds) * time.Second

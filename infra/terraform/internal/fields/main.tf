@@ -11,23 +11,25 @@ variable "intent" {
 }
 
 locals {
+  # The fields under each path. A Go test holds these to ngkeeper's own table of settings.
   known = {
-    document    = ["version", "match", "mode", "pauseUntil", "note", "suspendedProcesses", "acceptRisks", "tags", "onDemand", "size", "schedules"]
-    match       = ["cluster", "nodegroup", "labels", "tags"]
-    onDemand    = ["baseCapacity", "percentAboveBase"]
-    size        = ["min", "max", "desired", "pinned", "shrinkFrom", "request"]
-    window      = ["name", "timezone", "from", "to", "size"]
-    window_size = ["min", "max", "desired", "shrinkFrom"]
+    ""               = ["version", "match", "mode", "pauseUntil", "awakeUntil", "asleepUntil", "note", "suspendedProcesses", "acceptRisks", "tags", "onDemand", "size", "schedules", "sleep"]
+    "match"          = ["cluster", "nodegroup", "labels", "tags"]
+    "onDemand"       = ["baseCapacity", "percentAboveBase"]
+    "size"           = ["min", "max", "desired", "pinned", "shrinkFrom", "request"]
+    "schedules"      = ["name", "timezone", "from", "to", "size"]
+    "schedules.size" = ["min", "max", "desired", "shrinkFrom"]
+    "sleep"          = ["timezone", "awake", "holidays", "nodes"]
   }
 
   sections = flatten([for name, document in var.intent : [
-    { path = name, known = local.known.document, given = try(keys(document), []) },
-    [for field in ["match", "onDemand", "size"] :
+    { path = name, known = local.known[""], given = try(keys(document), []) },
+    [for field in setintersection(keys(local.known), local.known[""]) :
       { path = "${name}.${field}", known = local.known[field], given = try(keys(document[field]), []) }
     ],
     [for i in try(range(length(document.schedules)), []) : [
-      { path = "${name}.schedules[${i}]", known = local.known.window, given = try(keys(document.schedules[i]), []) },
-      { path = "${name}.schedules[${i}].size", known = local.known.window_size, given = try(keys(document.schedules[i].size), []) },
+      { path = "${name}.schedules[${i}]", known = local.known["schedules"], given = try(keys(document.schedules[i]), []) },
+      { path = "${name}.schedules[${i}].size", known = local.known["schedules.size"], given = try(keys(document.schedules[i].size), []) },
     ]],
   ]])
 

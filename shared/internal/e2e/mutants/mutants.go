@@ -26,7 +26,7 @@ var mutants = []mutant{
 		`if asg.Owner == g.Key {`, `if asg.Sizes = g.Nodegroup.Copy; asg.Owner == g.Key {`},
 	{"EKS's copy is trusted to fill omitted sizes", "plan/fit.go",
 		`if from != to || from != sizeOf(f.in.Nodegroup.Copy, field) {`, `if from != to {`},
-	{"zero is taken as absent in intent", "intent/merge.go",
+	{"zero is taken as absent in intent", "intent/choose.go",
 		`if n := field(s); n != nil {`, `if n := field(s); n != nil && *n != 0 {`},
 	{"zero is taken as absent on the wire", "aws/awsio/eks.go",
 		`if n == nil {`, `if n == nil || *n == 0 {`},

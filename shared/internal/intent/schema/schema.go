@@ -23,7 +23,11 @@ func JSON() ([]byte, error) {
 	reflector := jsonschema.Reflector{Anonymous: true, DoNotReference: true, Mapper: forType}
 	root := reflector.Reflect(intent.Spec{})
 	root.Title = "ngkeeper intent"
-	if err := annotate(root, ""); err != nil {
+	keys := map[string]intent.Key{}
+	for _, key := range intent.Keys() {
+		keys[key.Path] = key
+	}
+	if err := annotate(root, "", keys); err != nil {
 		return nil, err
 	}
 	text, err := json.MarshalIndent(root, "", "  ")
@@ -55,7 +59,7 @@ func forType(t reflect.Type) *node {
 }
 
 // annotate describes and narrows each field below s, and lets the optional ones be null.
-func annotate(s *node, prefix string) error {
+func annotate(s *node, prefix string, keys map[string]intent.Key) error {
 	if s.Items != nil {
 		s = s.Items
 	}
@@ -68,35 +72,50 @@ func annotate(s *node, prefix string) error {
 	}
 	for pair := s.Properties.Oldest(); pair != nil; pair = pair.Next() {
 		path := prefix + pair.Key
-		if err := annotate(pair.Value, path+"."); err != nil {
+		if err := annotate(pair.Value, path+".", keys); err != nil {
 			return err
 		}
-		pair.Value = narrow(path, pair.Value)
+		key, described := keys[path]
+		if !described {
+			return fmt.Errorf("the table of settings has no key %s", path)
+		}
+		pair.Value = respell(path, narrow(key, pair.Value))
 		if !required[pair.Key] {
 			pair.Value = orNull(pair.Value)
 		}
-		if pair.Value.Description = descriptions[path]; pair.Value.Description == "" {
-			return fmt.Errorf("the schema has no description of %s", path)
-		}
+		pair.Value.Description = key.Description
 	}
 	return nil
 }
 
-// narrow adds what a field's Go type does not say.
-func narrow(path string, s *node) *node {
+// narrow adds the limits that the table of settings gives, and a field's Go type does not.
+func narrow(key intent.Key, s *node) *node {
+	switch {
+	case key.Most != 0:
+		return number(key.Least, key.Most)
+	case key.Pattern != "" && s.Items != nil:
+		s.Items = &node{Type: "string", Pattern: key.Pattern}
+	case key.Pattern != "":
+		return &node{Type: "string", Pattern: key.Pattern}
+	}
+	if key.MaxItems != 0 {
+		s.MaxItems = new(uint64(key.MaxItems))
+	}
+	return s
+}
+
+// respell covers the few fields whose forms neither a type nor a limit describes.
+func respell(path string, s *node) *node {
 	switch path {
 	case "version":
 		return anyOf(&node{Const: 1}, spelledAs("1", `1\.0`))
-	case "size.max", "schedules.size.max":
-		return number(1, intent.MaxNodes)
-	case "onDemand.percentAboveBase":
-		return number(0, 100)
-	case "pauseUntil":
-		return &node{Type: "string", Pattern: `^\s*\d{4}-\d\d-\d\d[Tt ]\d\d:\d\d[0-9:.]* ?([Zz]|[Uu][Tt][Cc]|[+-][0-9:]+)\s*$`}
-	case "schedules.from", "schedules.to":
-		return &node{Type: "string", Pattern: `^\s*\S+(\s+\S+){4}\s*$`}
-	case "schedules":
-		s.MaxItems = new(uint64(intent.MaxWindows))
+	case "sleep":
+		return anyOf(s, names(intent.NeverSleeps))
+	case "sleep.awake":
+		s.MinItems = new(uint64(1))
+		return anyOf(s, s.Items)
+	case "sleep.holidays":
+		return anyOf(s, s.Items)
 	case "tags":
 		s.PropertyNames = &node{MinLength: new(uint64(1)), MaxLength: new(uint64(intent.MaxTagKey)), Not: &node{Pattern: "^" + anyCase("aws:")}}
 		s.AdditionalProperties = orNull(text(&node{MaxLength: new(uint64(intent.MaxTagValue))}))

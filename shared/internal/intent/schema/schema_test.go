@@ -73,6 +73,10 @@ func TestSchemaAndParseAcceptTheSameSpellings(t *testing.T) {
 		`size: {min: "0", max: "3", desired: 2.0, pinned: "true", shrinkFrom: ANY, request: 7}`,
 		"{match: null, size: {min: null}, tags: {a: null, b: true}, schedules: null}",
 		"pauseUntil: 2027-01-31 18:00 +0100",
+		"{sleep: Never, awakeUntil: 2027-01-31T18:00:00Z, asleepUntil: 2027-01-31T18:00:00Z}",
+		"sleep: {timezone: UTC, awake: mon-fri 7:00-20:00, holidays: 2027-12-25, nodes: 1}",
+		"sleep: {timezone: UTC, awake: ['Sat,Sun 10:00-24:00'], holidays: [2027-12-24..2027-12-26]}",
+		"schedules: [{name: sale, timezone: UTC, from: 2027-11-25 18:00, to: 2027-11-29T06:00, size: {desired: 9}}]",
 	} {
 		requireValid(t, s, text, text)
 	}
@@ -90,6 +94,9 @@ func TestSchemaAndParseRefuseTheSameMistakes(t *testing.T) {
 		"acceptRisks: [all]", "{acceptRisks: [mixed-capacity], onDemand: {percentAboveBase: 101}}",
 		"pauseUntil: 2027-01-31", "pauseUntil: 2027-01-31T18:00:00", "match: {name: a}", "match: {labels: {a: null}}",
 		"tags: {'aws:x': a}", "tags: {a: [b]}", "tags: {a: " + strings.Repeat("v", 257) + "}",
+		"sleep: false", "sleep: {timezone: UTC}", "sleep: {timezone: UTC, awake: []}", "sleep: {timezone: UTC, awake: [Mon-Fri]}",
+		"sleep: {timezone: UTC, awake: Mon 7:00-9:00, holidays: [25.12.2027]}", "sleep: {timezone: UTC, awake: Mon 7:00-9:00, never: true}",
+		"awakeUntil: 2h",
 		window("from: 0 20 * * *, size: {desired: 1}"),
 		window("timezone: UTC, from: 0 0 20 * * *, size: {desired: 1}"),
 		window("timezone: UTC, from: 0 20 * * *, size: {desired: 1, pinned: true}"),

@@ -1,11 +1,59 @@
 package intent
 
 import (
+	"strconv"
 	"strings"
 )
 
-// size also gives the entries, because a window's rules depend on which were written, valid or not.
-func (r *reader) size(e entry) (Size, map[string]entry) {
+// The size, and its parts that are merged.
+const (
+	FieldSize    Field = "size"
+	FieldMin     Field = "size.min"
+	FieldMax     Field = "size.max"
+	FieldDesired Field = "size.desired"
+)
+
+// Size is the wanted size of a group.
+type Size struct {
+	Min        *int        `json:"min,omitzero"`
+	Max        *int        `json:"max,omitzero"`
+	Desired    *int        `json:"desired,omitzero"`
+	Pinned     bool        `json:"pinned,omitzero"`
+	ShrinkFrom *ShrinkFrom `json:"shrinkFrom,omitzero"`
+	Request    string      `json:"request,omitzero"`
+}
+
+var sizeSetting = setting{
+	field: FieldSize,
+	read:  (*reader).size,
+	merges: []merge{
+		single(number(func(s *Spec) *int { return s.Size.Min }), func(m *Merged) *Choice[int] { return &m.Min }),
+		single(number(func(s *Spec) *int { return s.Size.Max }), func(m *Merged) *Choice[int] { return &m.Max }),
+		single(desiredOf, func(m *Merged) *Choice[int] { return &m.Desired }),
+	},
+	keys: []Key{
+		{Path: "size", Description: "The size of the nodegroup. A field that is left out is not managed."},
+		{Path: "size.min", Description: "Held. Raising it lifts desired with it."},
+		{Path: "size.max", Least: 1, Most: MaxNodes, Description: "Held, and at least 1. Going below the live size needs shrinkFrom."},
+		{Path: "size.desired", Description: "Asks once for at least this many nodes. Going down needs shrinkFrom."},
+		{Path: "size.pinned", Description: "Holds desired exactly, up and down. Only for groups with no autoscaler."},
+		{Path: "size.shrinkFrom", Description: "Consent, for an hour, to remove nodes if the group has at most this many: a number, or any."},
+		{Path: "size.request", Description: "Any text. Change it to ask for the same desired, or give the same consent, again."},
+	},
+}
+
+func desiredOf(s *Spec) (int, string, bool) {
+	if s.Size.Desired == nil {
+		return 0, "", false
+	}
+	text := strconv.Itoa(*s.Size.Desired)
+	if s.Size.Pinned {
+		text += " pinned"
+	}
+	return *s.Size.Desired, text, true
+}
+
+func (r *reader) size(e entry, spec *Spec) {
 	f, _ := r.fields(e, sizeSection)
 	numbers := r.sizeNumbers(f)
 	size := Size{
@@ -19,7 +67,7 @@ func (r *reader) size(e entry) (Size, map[string]entry) {
 	if size.Request != "" && !f["desired"].present() && !f["shrinkFrom"].present() {
 		r.refuse(f["request"], "has no desired or shrinkFrom to repeat. Set one of them, or remove request.")
 	}
-	return size, f
+	spec.Size, r.sizeFields = size, f
 }
 
 // sizeNumbers reads what the size of a document and of a window have in common.
@@ -31,7 +79,7 @@ func (r *reader) sizeNumbers(f map[string]entry) WindowSize {
 		ShrinkFrom: r.shrinkFrom(f["shrinkFrom"]),
 	}
 	if size.Max != nil && *size.Max == 0 {
-		r.refuse(f["max"], "is 0, but EKS needs at least 1. To run no nodes, set min: 0 and desired: 0.")
+		r.refuse(f["max"], "is 0, but EKS needs at least 1. To run no nodes, set min: 0, desired: 0 and shrinkFrom: any. To run none at night, use sleep.")
 		size.Max = nil
 	}
 	if size.ShrinkFrom != nil && !f["desired"].present() && !f["max"].present() {

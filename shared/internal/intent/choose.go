@@ -1,0 +1,83 @@
+package intent
+
+import (
+	"encoding/json"
+	"strconv"
+)
+
+// merge decides one part of a setting among a group's documents, which are sorted by rank.
+type merge func(docs []*Document, into *Merged)
+
+// getter gives a document's value and its canonical text. The table stores digests of that text, so it must never
+// change for a value that a release accepted.
+type getter[T any] func(*Spec) (value T, text string, set bool)
+
+// single merges a value that is taken whole from the highest document that sets it.
+func single[T any](get getter[T], slot func(*Merged) *Choice[T]) merge {
+	return func(docs []*Document, into *Merged) { *slot(into) = choose(docs, get) }
+}
+
+// ownedSet merges a mapping in which each key belongs to the highest document that sets it.
+func ownedSet(get func(*Spec) map[string]string, skip func(key string) bool, slot func(*Merged) *map[string]Choice[string]) merge {
+	return func(docs []*Document, into *Merged) {
+		chosen := map[string]Choice[string]{}
+		for _, doc := range docs {
+			for key := range get(doc.Spec) {
+				if _, done := chosen[key]; done || skip(key) {
+					continue
+				}
+				chosen[key] = choose(docs, func(s *Spec) (string, string, bool) {
+					value, set := get(s)[key]
+					return value, value, set
+				})
+			}
+		}
+		*slot(into) = chosen
+	}
+}
+
+func choose[T any](docs []*Document, get getter[T]) Choice[T] {
+	var c Choice[T]
+	conflict := false
+	for _, doc := range docs {
+		value, text, set := get(doc.Spec)
+		if !set {
+			continue
+		}
+		if !c.Set() {
+			c.Doc, c.Value, c.Text, c.Rank = doc, value, text, doc.Rank()
+		}
+		c.Setters = append(c.Setters, doc.ID)
+		if doc.Rank() == c.Rank {
+			c.Highest = append(c.Highest, doc.ID)
+			conflict = conflict || text != c.Text
+			if doc.ReportOnly() && !c.Doc.ReportOnly() {
+				c.Doc = doc // Of two that agree on the value, the one that forbids writing it wins.
+			}
+		}
+	}
+	if conflict {
+		c.Doc, c.Text = nil, ""
+	}
+	return c
+}
+
+func number(field func(*Spec) *int) getter[int] {
+	return func(s *Spec) (int, string, bool) {
+		if n := field(s); n != nil {
+			return *n, strconv.Itoa(*n), true
+		}
+		return 0, "", false
+	}
+}
+
+func list[T any](field func(*Spec) []T) getter[[]T] {
+	return func(s *Spec) ([]T, string, bool) {
+		items := field(s)
+		if items == nil {
+			return nil, "", false
+		}
+		text, _ := json.Marshal(items) // Strings and numbers always marshal.
+		return items, string(text), true
+	}
+}

@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/ngkeeper/ngkeeper/events"
 	"github.com/ngkeeper/ngkeeper/shared/internal/plan"
 	"github.com/ngkeeper/ngkeeper/shared/internal/sim/awssim"
 	"github.com/ngkeeper/ngkeeper/shared/internal/sim/rig"
@@ -130,4 +131,38 @@ func TestADocumentMissingFromOneSweepClosesNoFinding(t *testing.T) {
 		w.expectAfter(settling)
 		w.expectOne(plan.ShrinkBlocked)
 	})
+}
+
+func TestAStreamOfFaultsIsAHandfulOfNotificationsThatLeaveNoneOut(t *testing.T) {
+	t.Parallel()
+	for _, eachMinute := range []int{1, 5} {
+		const minutes = 20
+		w := newWorld(t, rig.Options{Sim: awssim.Options{CountsOnly: true}})
+		for i := range minutes * eachMinute {
+			w.intend(fmt.Sprint("g", i), "sise: {}")
+			w.TakeDeliveries()
+			if (i+1)%eachMinute == 0 {
+				w.run(time.Minute)
+			}
+		}
+		w.run(11 * time.Minute)
+		sent, covered := published[events.Notification](w, events.TypeNotification), 0
+		for _, n := range sent {
+			var more int
+			_, rest, _ := strings.Cut(n.Where, " and ")
+			_, _ = fmt.Sscan(rest, &more)
+			covered += strings.Count(n.Where, "prod/") + more
+		}
+		if len(sent) > 5 || covered != minutes*eachMinute {
+			t.Errorf("%d faults a minute gave %d notifications, which cover %d of them", eachMinute, len(sent), covered)
+		}
+
+		// Another reason has an allowance of its own.
+		w.add("web", "1/9/10")
+		w.intend("web", "size: {max: 5}")
+		w.run(90 * time.Second)
+		if all := published[events.Notification](w, events.TypeNotification); all[len(all)-1].Reason != string(plan.ShrinkBlocked) {
+			t.Errorf("the last notification is %+v", all[len(all)-1])
+		}
+	}
 }

@@ -23,6 +23,8 @@ type Sweep struct {
 	Unlisted string `json:"unlisted,omitempty"`
 	// Notified holds when people were last told of each cause, by its digest, in Unix seconds.
 	Notified map[string]int64 `json:"notified,omitempty"`
+	// Sent holds when each reason's notifications of the last hour were sent, oldest first.
+	Sent map[plan.Reason][]time.Time `json:"sent,omitempty"`
 }
 
 var sweepAddress = address{partition(fleet.Drift, "sweep"), "last"}

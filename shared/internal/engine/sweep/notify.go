@@ -19,8 +19,9 @@ const (
 	lasting = 10 * time.Minute
 	// quietTime is the least time between two notifications of one cause. It exceeds one rotation.
 	quietTime = 20 * time.Minute
-	// mostCauses is how many notifications of one reason a sweep sends. More are merged into one.
-	mostCauses = 5
+	// promptMessages of one reason are sent at once in any hour. After those, causes gather for one message each digestEvery.
+	promptMessages = 3
+	digestEvery    = 10 * time.Minute
 )
 
 // cause is the open findings that one fault has raised.
@@ -29,7 +30,7 @@ type cause struct {
 	findings []publish.Placed
 }
 
-// notify tells people once of each cause that needs them.
+// notify tells people once of each cause that needs them. A cause that must wait is still news at the next sweep.
 func (s *sweep) notify(ctx context.Context) {
 	now, open := s.Now(), s.openByCause()
 	notified := map[string]int64{}
@@ -45,14 +46,11 @@ func (s *sweep) notify(ctx context.Context) {
 		}
 	}
 
+	sent := sentThisHour(s.next.Sent, now)
 	var told [][]cause
 	var messages []awsio.Event
 	for _, reason := range slices.Sorted(maps.Keys(byReason)) {
-		each := 1
-		if causes := len(byReason[reason]); causes > mostCauses {
-			each = causes
-		}
-		for causes := range slices.Chunk(byReason[reason], each) {
+		for _, causes := range intoMessages(byReason[reason], sent[reason], now) {
 			told, messages = append(told, causes), append(messages, message(causes, notified))
 		}
 	}
@@ -61,13 +59,39 @@ func (s *sweep) notify(ctx context.Context) {
 			for _, c := range told[i] {
 				notified[c.digest] = now.Unix()
 			}
+			reason := told[i][0].findings[0].Reason
+			sent[reason] = append(sent[reason], now)
 		}
 	}
-	s.next.Notified = notified
+	s.next.Notified, s.next.Sent = notified, sent
+}
+
+func sentThisHour(sent map[plan.Reason][]time.Time, now time.Time) map[plan.Reason][]time.Time {
+	recent := map[plan.Reason][]time.Time{}
+	for reason, times := range sent {
+		for _, at := range times {
+			if now.Sub(at) < time.Hour {
+				recent[reason] = append(recent[reason], at)
+			}
+		}
+	}
+	return recent
+}
+
+// intoMessages gives the causes of one reason a message each, or one between them, or none for now.
+// sent holds the times of that reason's messages in the last hour, oldest first.
+func intoMessages(causes []cause, sent []time.Time, now time.Time) [][]cause {
+	switch left := promptMessages - len(sent); {
+	case len(causes) <= left:
+		return slices.Collect(slices.Chunk(causes, 1))
+	case left > 0 || now.Sub(sent[len(sent)-1]) >= digestEvery:
+		return [][]cause{causes}
+	}
+	return nil
 }
 
 // news gives the findings of one cause that people should hear of now. They last heard of it at notified, or never if 0.
-func news(open []publish.Placed, notified int64, now time.Time) (untold []publish.Placed) {
+func news(open []publish.Placed, notified int64, now time.Time) (unsent []publish.Placed) {
 	last := time.Unix(notified, 0)
 	if now.Sub(last) < quietTime {
 		return nil
@@ -79,13 +103,13 @@ func news(open []publish.Placed, notified int64, now time.Time) (untold []publis
 		case due.Unix() <= notified:
 			toldOfOne = true
 		default:
-			untold, newFault = append(untold, f), newFault || due.Sub(last) > spread(f.Reason)
+			unsent, newFault = append(unsent, f), newFault || due.Sub(last) > spread(f.Reason)
 		}
 	}
 	if toldOfOne && !newFault {
 		return nil
 	}
-	return untold
+	return unsent
 }
 
 func dueAt(f store.OpenFinding) time.Time {
@@ -105,11 +129,13 @@ func spread(reason plan.Reason) time.Duration {
 
 func message(causes []cause, notified map[string]int64) awsio.Event {
 	var findings []publish.Placed
+	// A message that is sent again with one more cause must not pass for a repeat, so each has a part in the id.
+	var parts []string
 	for _, c := range causes {
 		findings = append(findings, c.findings...)
+		parts = append(parts, c.findings[0].ID, strconv.FormatInt(notified[c.digest], 10))
 	}
-	id := plan.Digest(findings[0].ID, strconv.FormatInt(notified[causes[0].digest], 10))
-	return awsio.NewEvent(events.TypeNotification, publish.Notification(id, findings))
+	return awsio.NewEvent(events.TypeNotification, publish.Notification(plan.Digest(parts...), findings))
 }
 
 func (s *sweep) openByCause() map[string][]publish.Placed {

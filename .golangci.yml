@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [interop]
+  build-tags: [interop, bench]
   allow-parallel-runners: true
 linters:
   default: standard

@@ -33,7 +33,7 @@ race:
 lint: $(GOLANGCI_LINT)
 	@unformatted=$$(gofmt -l $$(git ls-files -co --exclude-standard '*.go')); \
 		test -z "$$unformatted" || { echo "run gofmt -w on: $$unformatted"; exit 1; }
-	go vet -tags interop ./...
+	go vet -tags interop,bench ./...
 	$(GOLANGCI_LINT) run
 
 clean:

@@ -7,4 +7,7 @@ bench: $(RIE)
 	for dir in $(FUNCTIONS:%=./functions/%) $(BENCH)/baseline/*; do \
 		$(GO_BUILD) -tags lambda.norpc -o dist/bench/$${dir##*/}/bootstrap $$dir || exit; \
 	done
-	go run $(BENCH) -emulator $(RIE) -binaries dist/bench
+	go test -c -tags bench -o dist/bench/load $(BENCH)
+	go build -o dist/bench/bench $(BENCH)
+	@export GOGC=400; dist/bench/load -test.run TestLoad; missed=$$?; \
+		dist/bench/bench -emulator $(RIE) -binaries dist/bench && exit $$missed

@@ -10,10 +10,8 @@ import (
 	"github.com/ngkeeper/ngkeeper/shared/internal/e2e/budget"
 	"github.com/ngkeeper/ngkeeper/shared/internal/engine"
 	"github.com/ngkeeper/ngkeeper/shared/internal/fleet"
+	"github.com/ngkeeper/ngkeeper/shared/internal/sim/rig"
 )
-
-// latency is added to every call.
-const latency = 50 * time.Millisecond
 
 // account is a fleet that the built functions reach over loopback.
 type account struct {
@@ -32,7 +30,7 @@ func (b binaries) open(groups int, opts budget.Options) (*account, error) {
 		return nil, err
 	}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		time.Sleep(latency)
+		time.Sleep(rig.Latency)
 		f.ServeHTTP(w, r)
 	}))
 	return &account{Fleet: f, binaries: b, server: server, instances: map[fleet.Function]*instance{}}, nil

@@ -6,17 +6,10 @@ const sweepsAMonth = 730 * 60
 
 // What the stack holds.
 const (
-	functionMB = 256.0
 	metrics    = 6
 	alarms     = 6
 	dashboards = 1
 )
-
-// wholeCoreMB is the memory at which Lambda gives a function one whole core. With less, it gets its share.
-const wholeCoreMB = 1769
-
-// inLambda estimates the seconds that a run would take with the stack's share of a core, if no work overlapped a wait.
-func inLambda(wall, cpu float64) float64 { return wall + cpu*(wholeCoreMB/functionMB-1) }
 
 // charge is one line of the bill. Its price is in US dollars, in us-east-1, with no free tier.
 type charge struct {
@@ -29,7 +22,7 @@ type charge struct {
 
 var charges = []charge{
 	{"Lambda time", 0.0000133334, "GB-second", func(q quietFleet) float64 {
-		return inLambda(q.wall().mean(), q.cpu().mean()) * functionMB / 1024 * sweepsAMonth
+		return q.inLambda().mean() * memoryMB[drift] / 1024 * sweepsAMonth
 	}},
 	{"Lambda requests", 0.20, "million", fixed(sweepsAMonth / 1e6)},
 	{"Table reads", 0.125, "million units", func(q quietFleet) float64 { return q.monthly(q.billed.readUnits) / 1e6 }},
@@ -48,23 +41,35 @@ func (q quietFleet) monthly(used int) float64 {
 	return float64(used) / float64(len(q.sweeps)) * sweepsAMonth
 }
 
-func billTable(fleets []quietFleet) table {
+// trailCharges are for an account that uses these services. Each shared call is a CloudTrail management event.
+var trailCharges = []charge{
+	{"GuardDuty", 4, "million events", func(q quietFleet) float64 { return q.shared().mean() * sweepsAMonth / 1e6 }},
+	{"Each trail after the first that logs reads", 2, "100,000 events", func(q quietFleet) float64 { return q.shared().mean() * sweepsAMonth / 1e5 }},
+}
+
+func chargeTable(charges []charge, fleets []quietFleet) table {
 	t := table{{"A month", "Price"}}
 	for _, q := range fleets {
 		t[0] = append(t[0], count(q.groups)+" groups")
 	}
-	totals := make([]float64, len(fleets))
 	for _, c := range charges {
 		row := []string{c.name, fmt.Sprintf("$%s per %s", price(c.price), c.per)}
-		for i, q := range fleets {
-			totals[i] += c.price * c.used(q)
+		for _, q := range fleets {
 			row = append(row, fmt.Sprintf("$%.2f", c.price*c.used(q)))
 		}
 		t = append(t, row)
 	}
+	return t
+}
+
+func billTable(fleets []quietFleet) table {
 	row := []string{"**Total**", ""}
-	for _, total := range totals {
+	for _, q := range fleets {
+		total := 0.0
+		for _, c := range charges {
+			total += c.price * c.used(q)
+		}
 		row = append(row, fmt.Sprintf("**$%.2f**", total))
 	}
-	return append(t, row)
+	return append(chargeTable(charges, fleets), row)
 }

@@ -1,5 +1,5 @@
 // Command bench measures the built functions against the simulator, and prints the tables of docs/performance.md.
-// It fails if a target is missed. Run it with make bench, on Linux.
+// TestLoad prints the one that needs a fake clock. Each fails if a target is missed. Run both with make bench, on Linux.
 package main
 
 import (
@@ -12,7 +12,6 @@ import (
 	"os/signal"
 	"slices"
 	"syscall"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -38,83 +37,95 @@ func run(b binaries) error {
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	start := time.Now()
 	r := &results{quiet: make([]quietFleet, len(quietSizes))}
-	for _, stage := range []func(context.Context, *results) error{b.coldStartAndWake, b.quietFleets, b.longSweeps} {
+	for _, stage := range []func(context.Context, *results) error{b.coldStarts, b.fleets} {
 		if err := stage(ctx, r); err != nil {
 			return err
 		}
 	}
-	fmt.Printf("%s\nMeasured in %.0f minutes on %s.\n", r, time.Since(start).Minutes(), describeMachine())
+	fmt.Printf("%s\nMeasured on %s.\n", r, describeMachine())
 	if slices.ContainsFunc(r.targets(), func(t target) bool { return !t.holds }) {
-		return errors.New("a target is missed: see the first table")
+		return errors.New("a target is missed: see the table of targets")
 	}
 	return nil
 }
 
-func (b binaries) coldStartAndWake(ctx context.Context, r *results) error {
-	log.Print("cold starts, then 300 groups waking")
-	a, err := b.open(300, budget.Options{Latency: latency})
+func (b binaries) coldStarts(ctx context.Context, r *results) error {
+	log.Print("cold starts")
+	a, err := b.open(0, budget.Options{})
 	if err != nil {
 		return err
 	}
 	defer a.close()
-	if r.cold, err = measureColdStarts(ctx, a); err != nil {
-		return err
-	}
-	if err := a.Settle(ctx); err != nil {
-		return err
-	}
-	r.wake, err = a.SleepAndWake(ctx)
+	r.cold, err = measureColdStarts(ctx, a)
 	return err
 }
 
-// quietFleets sets every fleet up first, which is hard work, and then measures them side by side, which is mostly waiting.
-func (b binaries) quietFleets(ctx context.Context, r *results) error {
-	log.Print("setting up the quiet fleets")
-	var accounts []*account
-	for _, groups := range quietSizes {
-		a, err := b.open(groups, budget.Options{})
-		if err != nil {
-			return err
-		}
-		defer a.close()
-		if err := a.Settle(ctx); err != nil {
-			return err
-		}
-		accounts = append(accounts, a)
-	}
-	log.Print("quiet sweeps, edits, the baseline and the document limit: about six minutes")
-	lanes, ctx := errgroup.WithContext(ctx)
-	for i, a := range accounts {
-		lanes.Go(func() (err error) {
-			switch r.quiet[i], err = measureQuiet(ctx, a); {
-			case err != nil:
-			case a.Size() == 300:
-				r.baseline, err = measureBaseline(ctx, a)
-			case a.Size() == 3000:
-				r.documentLimit, err = measureDocumentLimit(ctx, a)
-			}
-			return err
-		})
-	}
-	return lanes.Wait()
+// lane is a fleet, and what is measured on it in real time.
+type lane struct {
+	groups int
+	opts   budget.Options
+	// unread leaves the table empty.
+	unread  bool
+	measure func(context.Context, *account) error
 }
 
-func (b binaries) longSweeps(ctx context.Context, r *results) error {
-	log.Print("first sweeps, and one document per group: about four minutes")
-	unread, err := b.open(3000, budget.Options{})
-	if err != nil {
+func (r *results) lanes() []lane {
+	lanes := []lane{
+		{groups: 300, measure: func(ctx context.Context, a *account) (err error) {
+			r.baseline, err = measureBaseline(ctx, a)
+			return err
+		}},
+		{groups: 300, opts: budget.Options{OneDocument: true}, measure: func(ctx context.Context, a *account) (err error) {
+			r.busy, err = measureBusyWriters(ctx, a)
+			return err
+		}},
+		{groups: 3000, opts: budget.Options{DocumentPerGroup: true}, measure: func(ctx context.Context, a *account) (err error) {
+			r.documents, err = measureManyDocuments(ctx, a)
+			return err
+		}},
+		{groups: 3000, unread: true, measure: func(ctx context.Context, a *account) (err error) {
+			r.first, err = a.sweep(ctx)
+			return err
+		}},
+	}
+	for i, groups := range quietSizes {
+		lanes = append(lanes, lane{groups: groups, measure: func(ctx context.Context, a *account) (err error) {
+			r.quiet[i], err = measureQuiet(ctx, a)
+			return err
+		}})
+	}
+	return lanes
+}
+
+// fleets sets every fleet up first, which is hard work, and then measures them side by side, which is mostly waiting.
+func (b binaries) fleets(ctx context.Context, r *results) error {
+	log.Print("setting up the fleets")
+	lanes := r.lanes()
+	accounts := make([]*account, len(lanes))
+	defer func() {
+		for _, a := range accounts {
+			if a != nil {
+				a.close()
+			}
+		}
+	}()
+	var setUp errgroup.Group
+	for i, l := range lanes {
+		setUp.Go(func() (err error) {
+			if accounts[i], err = b.open(l.groups, l.opts); err != nil || l.unread {
+				return err
+			}
+			return accounts[i].Settle(ctx)
+		})
+	}
+	if err := setUp.Wait(); err != nil {
 		return err
 	}
-	defer unread.close()
-	growing, err := b.open(0, budget.Options{DocumentPerGroup: true})
-	if err != nil {
-		return err
+	log.Print("measuring the built functions: about two minutes")
+	measuring, ctx := errgroup.WithContext(ctx)
+	for i, l := range lanes {
+		measuring.Go(func() error { return l.measure(ctx, accounts[i]) })
 	}
-	defer growing.close()
-	lanes, ctx := errgroup.WithContext(ctx)
-	lanes.Go(func() (err error) { r.first, err = measureFirstSweeps(ctx, unread); return err })
-	lanes.Go(func() (err error) { r.documentPerGroup, err = measureDocumentPerGroup(ctx, growing); return err })
-	return lanes.Wait()
+	return measuring.Wait()
 }

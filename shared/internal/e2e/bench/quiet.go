@@ -3,15 +3,19 @@ package main
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/ngkeeper/ngkeeper/shared/internal/e2e/budget"
 )
 
+// quietSweeps is how many are measured on each fleet. The tests count the calls of a whole rotation.
+const quietSweeps = 5
+
 // quietFleet is what was measured on a fleet that needs no repair.
 type quietFleet struct {
 	groups int
-	// sweeps are one whole rotation, by one instance.
+	// sweeps are in a row, by one instance.
 	sweeps []swept
 	// billed is what those sweeps used, all together.
 	billed metered
@@ -30,13 +34,19 @@ func (q quietFleet) shared() series {
 func (q quietFleet) writes() series {
 	return each(q.sweeps, func(s swept) float64 { return float64(s.TableWrites) })
 }
+func (q quietFleet) inLambda() series {
+	return each(q.sweeps, func(s swept) float64 { return s.inLambda(drift) })
+}
+func (q quietFleet) longestInLambda() swept {
+	return q.sweeps[slices.Index(q.inLambda(), q.inLambda().max())]
+}
 func (q quietFleet) peakMiB() float64 { return q.sweeps[len(q.sweeps)-1].peakMiB }
 
-// measureQuiet sweeps a settled fleet for one rotation, with the autoscaler at work, and then edits one group.
+// measureQuiet sweeps a settled fleet a few times, with the autoscaler at work, and then edits one group.
 func measureQuiet(ctx context.Context, a *account) (q quietFleet, err error) {
 	q.groups = a.Size()
 	meter := startMeter(a.Sim)
-	for i := range budget.Rotation {
+	for i := range quietSweeps {
 		if err := a.MoveDesired(i); err != nil {
 			return q, err
 		}

@@ -11,9 +11,8 @@ import (
 	"github.com/ngkeeper/ngkeeper/shared/internal/e2e/budget"
 	"github.com/ngkeeper/ngkeeper/shared/internal/engine/sweep"
 	"github.com/ngkeeper/ngkeeper/shared/internal/fleet"
+	"github.com/ngkeeper/ngkeeper/shared/internal/sim/rig"
 )
-
-const latency = 50 * time.Millisecond
 
 func check(t *testing.T, err error) {
 	t.Helper()
@@ -24,9 +23,8 @@ func check(t *testing.T, err error) {
 
 func settled(t *testing.T, groups int, opts budget.Options) *budget.Fleet {
 	t.Helper()
-	f, err := budget.New(groups, opts)
+	f, err := budget.Settled(t.Context(), groups, opts)
 	check(t, err)
-	check(t, f.Settle(t.Context()))
 	return f
 }
 
@@ -77,19 +75,11 @@ func TestQuietSweepsOf300GroupsMakeATenthOfACallForEach(t *testing.T) {
 	}
 }
 
-func Test300GroupsWakeWithinTenMinutes(t *testing.T) {
-	took, err := settled(t, 300, budget.Options{Latency: latency}).SleepAndWake(t.Context())
-	check(t, err)
-	if took > budget.WakeWithin {
-		t.Errorf("the last group woke after %s", took)
-	}
-}
-
 // The steps share a fleet, since one this large is slow to read. For the same reason apply and enforce adopt only the
 // cluster that is edited; the benchmark has them adopt all.
 func Test3000Groups(t *testing.T) {
 	const groups = 3000
-	f, err := budget.New(groups, budget.Options{Latency: latency})
+	f, err := budget.New(groups, budget.Options{Latency: rig.Latency})
 	check(t, err)
 
 	read := t.Run("are read into an empty table within ten sweeps, none timing out", func(t *testing.T) {

@@ -6,8 +6,8 @@ import "github.com/ngkeeper/ngkeeper/shared/internal/sim/awssim"
 type Calls struct {
 	// Shared are those to EKS, Auto Scaling and SSM, whose rate limits others in the account need too.
 	Shared int
-	// Described is how many of those were DescribeNodegroup.
-	Described               int
+	// Described is how many of those were DescribeNodegroup, and Written how many were writes.
+	Described, Written      int
 	TableReads, TableWrites int
 	Published               int
 }
@@ -24,6 +24,9 @@ func (f *Fleet) TakeCalls() (calls Calls) {
 			calls.Published += n
 		case kind.Service != awssim.DynamoDB:
 			calls.Shared += n
+			if kind.Write {
+				calls.Written += n
+			}
 		case kind.Write:
 			calls.TableWrites += n
 		default:

@@ -7,17 +7,30 @@ import (
 	"slices"
 	"time"
 
+	"github.com/ngkeeper/ngkeeper/shared/internal/fleet"
+	"github.com/ngkeeper/ngkeeper/shared/internal/intent"
 	"github.com/ngkeeper/ngkeeper/shared/internal/sim/awssim"
+	"github.com/ngkeeper/ngkeeper/shared/internal/sim/rig"
 )
+
+// The sizes that a group has in its window, and once an edit has raised its min.
+var (
+	asleep = awssim.Sizes{Max: awake.Max}
+	raised = awssim.Sizes{Min: 9, Desired: 9, Max: awake.Max}
+)
+
+// raiseMin keeps the suspension, so that it can replace a fleet's document and leave apply nothing to do.
+var raiseMin = "suspendedProcesses: [AZRebalance]\n" + raiseMinAlone
+
+var raiseMinAlone = fmt.Sprintf("size: {min: %d}\n", raised.Min)
 
 // EditOneGroup raises the first group's min in a document of its own, and counts the calls that deliver then makes.
 // It fails unless the group gets that size.
 func (f *Fleet) EditOneGroup(deliver func() error) (Calls, error) {
-	const raised = 9
 	key := f.keys[0]
 	f.TakeDeliveries()
 	f.TakeCalls()
-	if err := f.put(key.Cluster, key.Name, fmt.Sprintf("size: {min: %d}", raised)); err != nil {
+	if err := f.put(key.Cluster, key.Name, raiseMinAlone); err != nil {
 		return Calls{}, err
 	}
 	// The update's arrival at the Auto Scaling group raises an event too.
@@ -27,37 +40,75 @@ func (f *Fleet) EditOneGroup(deliver func() error) (Calls, error) {
 		}
 		f.Advance(awssim.UpdateTime)
 	}
-	if group, _ := f.Group(key.Cluster, key.Name); group.ASG.Sizes.Min != raised {
-		return Calls{}, fmt.Errorf("the edit left %s at %s", key, group.ASG.Sizes)
-	}
-	return f.TakeCalls(), nil
+	return f.TakeCalls(), f.allAt(f.keys[:1], raised)
 }
 
-// SleepAndWake takes a settled fleet through its window, and says how long after the closing the last group had its
-// nodes back.
-func (f *Fleet) SleepAndWake(ctx context.Context) (time.Duration, error) {
-	// The sweep does the waking. In Lambda the invocations that CloudTrail adds run beside it, but on the simulated
-	// clock it would have to wait for them.
-	f.EnableTrail(false)
-	defer f.EnableTrail(true)
-	if _, err := f.runUntilAll(ctx, f.opens, awssim.Sizes{Max: awake.Max}); err != nil {
-		return 0, fmt.Errorf("going to sleep: %w", err)
-	}
-	// As in a real night, the last updates are seen to end.
-	f.Run(ctx, 5*time.Minute)
-	return f.runUntilAll(ctx, f.opens.Add(windowLasts), awake)
+// The rest need a settled fleet with Options.Overlapping.
+
+// Edit raises the first group's min in a document of its own. The next sweep is a minute away.
+func (f *Fleet) Edit(ctx context.Context) (Burst, error) {
+	key := f.keys[0]
+	return f.burst(ctx, work{
+		firstSweep: time.Minute, cause: func() error { return f.put(key.Cluster, key.Name, raiseMinAlone) }, groups: f.keys[:1], sizes: raised,
+	})
 }
 
-// runUntilAll skips to an edge of the window, and says how long after it every group had the sizes.
-func (f *Fleet) runUntilAll(ctx context.Context, edge time.Time, want awssim.Sizes) (time.Duration, error) {
-	const patience = 30 * time.Minute
-	// At worst, a sweep has planned just before the edge.
-	f.Advance(edge.Add(-5 * time.Second).Sub(f.Now()))
-	for slices.ContainsFunc(f.Groups(), func(g awssim.Group) bool { return g.ASG.Sizes != want }) {
-		if f.Now().Sub(edge) > patience || ctx.Err() != nil {
-			return 0, fmt.Errorf("the groups are not all at %s after %s", want, f.Now().Sub(edge))
+// ResizeAll raises every group's min with one edit under _all, just as a sweep starts.
+func (f *Fleet) ResizeAll(ctx context.Context) (Burst, error) {
+	return f.burst(ctx, work{cause: func() error { return f.EditAll(raiseMin) }, groups: f.keys, sizes: raised})
+}
+
+// EditAll saves the fields in a document that covers every group. The fleet needs Options.OneDocument.
+func (f *Fleet) EditAll(fields string) error {
+	return f.put(intent.AllClusters, "default", "match: {}\n"+fields)
+}
+
+// GoToSleep skips to the window's opening, and starts with the first sweep after it.
+func (f *Fleet) GoToSleep(ctx context.Context) (Burst, error) {
+	f.Advance(f.opens.Sub(f.Now()))
+	return f.burst(ctx, work{groups: f.keys[len(f.denied):], sizes: asleep})
+}
+
+// Wake follows GoToSleep. It skips to the window's closing, and starts with the first sweep after it.
+func (f *Fleet) Wake(ctx context.Context) (Burst, error) {
+	f.Advance(f.opens.Add(windowLasts).Sub(f.Now()))
+	return f.burst(ctx, work{groups: f.keys[len(f.denied):], sizes: awake})
+}
+
+// PauseMidSleep pauses every group once a tenth of them have been told to shrink. late is how long after that the last
+// shrink was accepted.
+func (f *Fleet) PauseMidSleep(ctx context.Context) (b Burst, late time.Duration, err error) {
+	f.Advance(f.opens.Sub(f.Now()))
+	var paused time.Time
+	b, err = f.underLambda(ctx, 0, func() error {
+		for len(f.traffic().Where(accepted)) < f.Size()/10 {
+			if f.Now().Sub(f.opens) > patience || f.Sleep(ctx, time.Second) != nil {
+				return errors.New("the groups did not start to go to sleep")
+			}
 		}
-		f.Run(ctx, 5*time.Second)
-	}
-	return f.Now().Sub(edge), errors.Join(f.TakeFailures()...)
+		paused = f.Now()
+		pause := "match: {}\npauseUntil: " + paused.Add(time.Hour).Format(time.RFC3339)
+		return errors.Join(f.put(intent.AllClusters, "pause", pause), f.Sleep(ctx, 2*time.Minute))
+	})
+	return b, b.start.Add(b.Took).Sub(paused), err
+}
+
+// DenyGrowth gives the first groups a higher min and no window, has IAM refuse to resize them, and lets that last
+// until the window opens for the others. The groups must fill whole clusters.
+func (f *Fleet) DenyGrowth(ctx context.Context, groups int, lasts time.Duration) (Burst, error) {
+	f.denied = f.keys[:groups]
+	f.Before(func(c *awssim.Call) (fault awssim.Fault) {
+		if c.Operation == "UpdateNodegroupConfig" && slices.Contains(f.denied, fleet.Key{Cluster: c.Cluster, Name: c.Nodegroup}) {
+			fault.Err = awssim.AccessDenied(c)
+		}
+		return fault
+	})
+	// The last minute is for what is still running to end.
+	f.Advance(f.opens.Add(-lasts - time.Minute).Sub(f.Now()))
+	return f.underLambda(ctx, 0, func() (err error) {
+		for cluster := range slices.Chunk(f.denied, f.opts.GroupsPerCluster) {
+			err = errors.Join(err, f.put(cluster[0].Cluster, "default", "match: {}\n"+raiseMin))
+		}
+		return errors.Join(err, f.Sleep(ctx, lasts-rig.Latency))
+	})
 }

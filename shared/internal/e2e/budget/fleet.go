@@ -41,6 +41,10 @@ type Options struct {
 	Latency          time.Duration
 	GroupsPerCluster int
 	DocumentPerGroup bool
+	// OneDocument covers the whole fleet from under _all.
+	OneDocument bool
+	// Overlapping makes the fleet with rig.NewOverlapping, and so needs a testing/synctest bubble.
+	Overlapping bool
 }
 
 // Fleet is an account whose nodegroups are as their intent wants them.
@@ -52,24 +56,46 @@ type Fleet struct {
 	keys  []fleet.Key
 	// adopted is how many of the groups apply and enforce have seen.
 	adopted int
+	// denied are the first groups, which IAM does not let enforce resize.
+	denied  []fleet.Key
+	traffic func() rig.Traffic
 }
 
 // New returns a fleet of that many groups, with an empty table.
 func New(groups int, opts Options) (*Fleet, error) {
 	opts.GroupsPerCluster = cmp.Or(opts.GroupsPerCluster, groupsQuota)
-	r := rig.New(rig.Options{Sim: awssim.Options{Start: opts.Start, Latency: opts.Latency, CountsOnly: true}})
+	newRig := rig.New
+	if opts.Overlapping {
+		newRig = rig.NewOverlapping
+	}
+	r := newRig(rig.Options{Sim: awssim.Options{Start: opts.Start, Latency: opts.Latency, CountsOnly: true}})
 	f := &Fleet{Rig: r, opts: opts, opens: r.Now().Add(windowOpens).Truncate(time.Minute)}
-	return f, f.GrowTo(groups)
+	if opts.Overlapping {
+		f.traffic = r.WatchTraffic()
+	}
+	return f, f.add(groups)
 }
 
 // Size is how many groups the fleet has.
 func (f *Fleet) Size() int { return len(f.keys) }
 
-// GrowTo adds groups and their intent, and keeps the events from the functions.
-func (f *Fleet) GrowTo(groups int) (err error) {
-	for i := len(f.keys); i < groups && err == nil; i++ {
+// Settled returns a fleet that the functions have adopted.
+func Settled(ctx context.Context, groups int, opts Options) (*Fleet, error) {
+	f, err := New(groups, opts)
+	if err != nil {
+		return nil, err
+	}
+	return f, f.Settle(ctx)
+}
+
+// shortName is a group's name without Terraform's suffix.
+func shortName(withinCluster int) string { return fmt.Sprintf("workers-%02d", withinCluster) }
+
+// add adds groups and their intent, and keeps the events from the functions.
+func (f *Fleet) add(groups int) (err error) {
+	for i := 0; i < groups && err == nil; i++ {
 		cluster, within := i/f.opts.GroupsPerCluster, i%f.opts.GroupsPerCluster
-		name := fmt.Sprintf("workers-%02d", within)
+		name := shortName(within)
 		// The suffix is as Terraform makes it.
 		key := fleet.Key{Cluster: fmt.Sprintf("cluster-%03d", cluster), Name: fmt.Sprintf("%s-20260105120000%012x", name, i)}
 		f.keys = append(f.keys, key)
@@ -78,9 +104,12 @@ func (f *Fleet) GrowTo(groups int) (err error) {
 			Labels: map[string]string{"role": name, "team": "platform"},
 			Tags:   map[string]string{"Name": name, "Environment": "production", "terraform-aws-modules": "eks"},
 		})
-		if f.opts.DocumentPerGroup {
+		switch {
+		case f.opts.DocumentPerGroup:
 			err = errors.Join(err, f.put(key.Cluster, name, f.document()))
-		} else if within == 0 {
+		case f.opts.OneDocument && i == 0:
+			err = errors.Join(err, f.EditAll(f.document()))
+		case !f.opts.OneDocument && within == 0:
 			err = errors.Join(err, f.put(key.Cluster, "default", "match: {}\n"+f.document()))
 		}
 	}
@@ -91,10 +120,19 @@ func (f *Fleet) GrowTo(groups int) (err error) {
 }
 
 // AddDocuments spreads documents that match no group over the clusters until there are total, with no events.
-func (f *Fleet) AddDocuments(total int) (err error) {
-	for i := len(f.Parameters()); i < total && err == nil; i++ {
-		team := fmt.Sprintf("team-%04d", i)
-		err = f.put(f.keys[i*f.opts.GroupsPerCluster%len(f.keys)].Cluster, team, "match: {labels: {team: "+team+"}}\n"+f.document())
+func (f *Fleet) AddDocuments(total int) error {
+	return f.addUnmatched(total-len(f.Parameters()), func(i int) string { return f.keys[i*f.opts.GroupsPerCluster%len(f.keys)].Cluster })
+}
+
+// AddUnderAll puts that many documents that match no group under _all, with no events.
+func (f *Fleet) AddUnderAll(documents int) error {
+	return f.addUnmatched(documents, func(int) string { return intent.AllClusters })
+}
+
+func (f *Fleet) addUnmatched(documents int, cluster func(i int) string) (err error) {
+	for i, first := 0, len(f.Parameters()); i < documents && err == nil; i++ {
+		team := fmt.Sprintf("team-%04d", first+i)
+		err = f.put(cluster(i), team, "match: {labels: {team: "+team+"}}\n"+f.document())
 	}
 	f.TakeDeliveries()
 	return err
@@ -124,8 +162,8 @@ func (f *Fleet) Settle(ctx context.Context) error {
 	if err := f.Adopt(ctx, f.Size()); err != nil {
 		return err
 	}
-	const patience = 30
-	for range patience {
+	const mostSweeps = 30
+	for range mostSweeps {
 		// One more follows the sweep that reads the last group, to close the finding that time ran out.
 		before, err := f.LastSweep(ctx)
 		f.Sweep(ctx)
@@ -133,7 +171,7 @@ func (f *Fleet) Settle(ctx context.Context) error {
 			return errors.Join(append(f.TakeFailures(), err)...)
 		}
 	}
-	return fmt.Errorf("%d groups are not all in sync after %d sweeps", f.Size(), patience)
+	return fmt.Errorf("%d groups are not all in sync after %d sweeps", f.Size(), mostSweeps)
 }
 
 // Adopt has apply and enforce adopt the first groups. It asks as drift does, but without drift's limit for one sweep.
@@ -164,6 +202,7 @@ func (f *Fleet) MoveDesired(sweep int) (err error) {
 
 // Outcome is what the last sweep left in the table.
 type Outcome struct {
+	Ended           time.Time
 	InSync, Unknown int
 	// Findings are those about the whole fleet.
 	Findings []store.OpenFinding
@@ -174,7 +213,7 @@ func (f *Fleet) LastSweep(ctx context.Context) (Outcome, error) {
 	table := f.Reader(operator).Store
 	sweep, sweepErr := table.Sweep(ctx)
 	ledgers, ledgersErr := table.Ledgers(ctx)
-	outcome := Outcome{InSync: sweep.Value.States[plan.InSync], Unknown: sweep.Value.States[plan.Unknown]}
+	outcome := Outcome{Ended: sweep.Value.Ended, InSync: sweep.Value.States[plan.InSync], Unknown: sweep.Value.States[plan.Unknown]}
 	if ledger := ledgers[store.FleetSubject]; ledger != nil {
 		outcome.Findings = ledger.Value.Open
 	}

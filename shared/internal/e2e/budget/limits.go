@@ -1,6 +1,10 @@
 package budget
 
-import "time"
+import (
+	"time"
+
+	"github.com/ngkeeper/ngkeeper/shared/internal/sim/awssim"
+)
 
 // The limits that both the tests and the benchmark hold ngkeeper to.
 const (
@@ -9,9 +13,28 @@ const (
 	MostCallsPerGroup = 0.20
 	// FirstSweeps is how many it may take to read 3,000 groups into an empty table.
 	FirstSweeps = 10
-	// WakeWithin is how long 300 groups may take to wake.
-	WakeWithin = 10 * time.Minute
+	// WakeWithin and WakeAllWithin are how long 300 and 3,000 groups may take to wake.
+	WakeWithin    = 90 * time.Second
+	WakeAllWithin = 10 * time.Minute
+	// PauseWithin is how soon a pause stops a mass sleep.
+	PauseWithin = 15 * time.Second
+
+	// EditCalls bounds the shared calls of apply and enforce for one edit to one group, before CloudTrail's echoes.
+	// Each document of a push may cost as much.
+	EditCalls           = 12
+	EditCallsWithEchoes = 20
+	// ResizeCalls bounds them for each group in a mass resize, before the echoes.
+	ResizeCalls = 4
+
+	// PeakWindow is the stretch that PeakLimits hold over.
+	PeakWindow = 5 * time.Second
 )
+
+// PeakLimits bound the calls of the functions and the command line together.
+var PeakLimits = []struct {
+	Name, Service string
+	PerSecond     float64
+}{{"EKS", awssim.EKS, 60}, {"Auto Scaling", awssim.AutoScaling, 15}, {"Parameter Store", awssim.SSM, 30}}
 
 // Rotation is how many sweeps describe every group once, and so how many an average is taken over.
 const Rotation = 15

@@ -18,6 +18,8 @@ func Main(version string) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // A second Ctrl-C ends the process at once.
+	// A reader that leaves, as head does, must not end a push between two writes.
+	signal.Ignore(syscall.SIGPIPE)
 	return cli.Run(ctx, cli.Process{
 		Args: os.Args[1:], Getenv: os.Getenv, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr,
 		StdinIsTerminal: term.IsTerminal(int(os.Stdin.Fd())), StdoutIsTerminal: term.IsTerminal(int(os.Stdout.Fd())),

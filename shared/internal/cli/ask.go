@@ -13,10 +13,12 @@ import (
 	"github.com/ngkeeper/ngkeeper/shared/internal/plan"
 )
 
+var errNoTerminal = errors.New("nothing was written, since there is no terminal to ask on. Pass --yes")
+
 // confirm asks whether to do a deed, whose plan is f. Any answer but yes is an error.
 func (a *app) confirm(ctx context.Context, s *session, deed string, f *preview.Fleet) error {
 	if !a.StdinIsTerminal {
-		return errors.New("nothing was written, since there is no terminal to ask on. Pass --yes")
+		return errNoTerminal
 	}
 	caller, err := awsio.Caller(ctx, s.config)
 	if err != nil {
@@ -24,9 +26,19 @@ func (a *app) confirm(ctx context.Context, s *session, deed string, f *preview.F
 	}
 	a.progress.Blank()
 	a.progress.Linef("You are %s, in %s.", caller, s.config.Region)
-	if now, held := f.Removes(); now+held > 0 {
-		deed += ", and remove " + plan.Nodes(now+held)
-	} else if len(f.MayShrink()) > 0 || f.ReadFailed() {
+	return a.agree(ctx, deed, f)
+}
+
+// agree puts the question, with what the plans would take away.
+func (a *app) agree(ctx context.Context, deed string, plans ...*preview.Fleet) error {
+	removes, mayShrink := 0, false
+	for _, f := range plans {
+		now, held := f.Removes()
+		removes, mayShrink = removes+now+held, mayShrink || len(f.MayShrink()) > 0 || f.ReadFailed()
+	}
+	if removes > 0 {
+		deed += ", and remove " + plan.Nodes(removes)
+	} else if mayShrink {
 		deed += ", and perhaps remove nodes later"
 	}
 	answer, err := a.ask(ctx, deed+"? [y/N] ")

@@ -8,11 +8,13 @@ import (
 	"fmt"
 	"io"
 	"runtime"
+	"syscall"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 
 	"github.com/ngkeeper/ngkeeper/shared/internal/cli/screen"
 	"github.com/ngkeeper/ngkeeper/shared/internal/engine/clock"
+	"github.com/ngkeeper/ngkeeper/shared/internal/intent"
 )
 
 // Process is what a run is given from outside.
@@ -35,6 +37,8 @@ const (
 	exitFailed      exitCode = 1
 	exitChanges     exitCode = 2
 	exitInterrupted exitCode = 130
+	// exitBrokenPipe is what a shell reports of a program that SIGPIPE has ended.
+	exitBrokenPipe exitCode = 141
 )
 
 func (c exitCode) Error() string { return fmt.Sprintf("exit code %d", int(c)) }
@@ -43,13 +47,16 @@ func (c exitCode) Error() string { return fmt.Sprintf("exit code %d", int(c)) }
 type app struct {
 	Process
 	// out takes results, and progress all else.
-	out, progress           *screen.Screen
-	profile, region, prefix string
+	out, progress                 *screen.Screen
+	profile, region, prefix, role string
+	// account is the ngkeeper.yaml of the directory that is being worked on, or nil.
+	account  *intent.Account
+	profiles map[string]aws.Config
 }
 
 // Run runs one command line, and gives its exit code. Cancelling ctx is Ctrl-C.
 func Run(ctx context.Context, process Process) int {
-	a := &app{Process: process, out: screen.New(process.Stdout, process.wantsColour()), progress: screen.New(process.Stderr, false)}
+	a := &app{Process: process, out: screen.New(process.Stdout, process.wantsColour()), progress: screen.New(process.Stderr, false), profiles: map[string]aws.Config{}}
 	root := a.root()
 	root.SetArgs(append([]string{}, a.Args...)) // Cobra takes nil to mean os.Args.
 	err := root.ExecuteContext(ctx)
@@ -61,6 +68,8 @@ func Run(ctx context.Context, process Process) int {
 	case ctx.Err() != nil:
 		a.progress.Linef("Interrupted.")
 		code = exitInterrupted
+	case errors.Is(a.out.Err(), syscall.EPIPE):
+		code = exitBrokenPipe
 	case !said:
 		a.progress.Linef("ngkeeper: %s", a.explain(err))
 		code = exitFailed

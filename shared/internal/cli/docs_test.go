@@ -42,6 +42,9 @@ func reference(root *cobra.Command) string {
 	var page strings.Builder
 	fmt.Fprintf(&page, "\n## Reference\n\nEvery command takes these flags:\n\n```text\n%s```\n", root.PersistentFlags().FlagUsages())
 	for _, cmd := range root.Commands() {
+		if cmd.Name() == "help" {
+			continue
+		}
 		fmt.Fprintf(&page, "\n### %s\n\n%s.\n\n```text\n%s %s\n", cmd.Name(), cmd.Short, root.Name(), cmd.Use)
 		for _, part := range []string{cmd.Long, cmd.LocalFlags().FlagUsages(), "Examples:\n" + cmd.Example} {
 			if part != "" {

@@ -13,8 +13,21 @@ import (
 	"github.com/ngkeeper/ngkeeper/shared/internal/fleet"
 )
 
+// explained is an error that explain has worded already.
+type explained struct {
+	cause error
+	text  string
+}
+
+func (e *explained) Error() string { return e.text }
+
+func (e *explained) Unwrap() error { return e.cause }
+
 // explain puts an error on one line, with the way out if it comes from AWS.
 func (a *app) explain(err error) string {
+	if _, done := errors.AsType[*explained](err); done {
+		return err.Error()
+	}
 	text := strings.ReplaceAll(err.Error(), "\n", ". ")
 	failure, fromAWS := errors.AsType[*fleet.Error](err)
 	if !fromAWS {
@@ -29,6 +42,8 @@ func (a *app) explain(err error) string {
 		return "your AWS credentials have expired. Log in again, for example with: " + a.awsCommand("sso", "login")
 	case failure.Code == "UnrecognizedClientException", failure.Code == "InvalidClientTokenId":
 		return "AWS does not know your credentials. Check the profile and AWS_ACCESS_KEY_ID, and that the account has this Region enabled"
+	case strings.HasPrefix(failure.Code, "AccessDenied") && failure.Action == "sts:AssumeRole":
+		return text + ". Check that the role exists and trusts you, or name another with --role"
 	case strings.HasPrefix(failure.Code, "AccessDenied"):
 		return text + ". Allow " + failure.Action + " for your role: docs/permissions.md lists what each command needs"
 	case failure.Class == fleet.Busy, failure.Class == fleet.Broken:
@@ -55,8 +70,8 @@ func (a *app) credentialsError(cfg aws.Config, err error) error {
 }
 
 func (a *app) awsCommand(words ...string) string {
-	if a.profile != "" {
-		words = append(words, "--profile", a.profile)
+	if profile := a.chosenProfile(); profile != "" {
+		words = append(words, "--profile", profile)
 	}
 	return "aws " + shellquote.Join(words...)
 }

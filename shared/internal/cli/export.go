@@ -20,25 +20,32 @@ func (a *app) exportCommand() *cobra.Command {
 		Long: `Writes a file for each nodegroup, with its min, its max and AZRebalance if that is
 suspended. Pushing the files changes no nodegroup. It leaves out the sizes of a
 group that is updating, asleep or on a schedule, and a group whose saved intent the
-file would drop or override. It overwrites no file.
+file would drop or override. It overwrites no file. If DIR has an ngkeeper.yaml,
+it reads that account.
 
 Exit codes: 0 success, 1 error, including anything unread.`,
-		Example:           "  ngkeeper export --dir intent\n  ngkeeper export prod --dir intent",
+		Example:           "  ngkeeper export --dir intent\n  ngkeeper export --dir intent/prod --account-file --profile prod",
 		Args:              arguments(0, 1),
 		ValidArgsFunction: a.completeTarget,
 	}
 	dir := cmd.Flags().String("dir", "", "directory to write in (required)")
 	_ = cmd.MarkFlagDirname("dir") // The flag exists.
+	accountFile := cmd.Flags().Bool("account-file", false, "also write DIR/ngkeeper.yaml, which ties DIR to this account and Region")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if *dir == "" {
 			return errors.New("export needs a directory to write in. Add --dir, such as --dir intent")
 		}
-		return a.export(cmd.Context(), args, *dir)
+		into, err := intentdir.Open(*dir, a.offlinePrefix())
+		if err != nil {
+			return err
+		}
+		a.account = into.Account
+		return a.export(cmd.Context(), args, into, *accountFile)
 	}
 	return cmd
 }
 
-func (a *app) export(ctx context.Context, args []string, dir string) error {
+func (a *app) export(ctx context.Context, args []string, dir *intentdir.Dir, accountFile bool) error {
 	s, target, err := a.connectTo(ctx, args)
 	if err != nil {
 		return err
@@ -56,12 +63,17 @@ func (a *app) export(ctx context.Context, args []string, dir string) error {
 	if err != nil {
 		return err
 	}
+	if accountFile {
+		if err := a.exportAccount(ctx, s, dir); err != nil {
+			return err
+		}
+	}
 	for _, draft := range drafts {
 		if draft.Text == "" {
 			a.progress.Linef("No file for %s: %s.", draft.ID, draft.Omitted)
 			continue
 		}
-		path, created, err := intentdir.Create(dir, draft.ID, draft.Text)
+		path, created, err := dir.Create(draft.ID, draft.Text)
 		switch {
 		case err != nil:
 			return err
@@ -72,23 +84,34 @@ func (a *app) export(ctx context.Context, args []string, dir string) error {
 			a.progress.Linef("No sizes for %s: %s.", draft.ID, draft.Omitted)
 		}
 		a.out.Linef("%s", path)
+		if glob, generated := intent.GlobForGenerated(draft.ID.Name()); generated {
+			a.progress.Linef("The name %s looks generated, and a replacement would get another. To cover that too, add to %s: match: {nodegroup: %q}", draft.ID.Name(), path, glob)
+		}
 	}
-	if err := a.warnOfUnfiled(snapshot.Intent, dir); err != nil {
-		return err
-	}
+	a.warnOfUnfiled(snapshot.Intent, dir)
 	if !f.Complete() {
 		return errors.New("some nodegroups could not be read, and have no file. ngkeeper status says why")
 	}
 	return nil
 }
 
+func (a *app) exportAccount(ctx context.Context, s *session, dir *intentdir.Dir) error {
+	caller, err := identify(ctx, s.config)
+	if err != nil {
+		return err
+	}
+	path, created, err := dir.CreateAccountFile(caller.AccountID, s.config.Region)
+	if created {
+		a.out.Linef("%s", path)
+	}
+	return err
+}
+
 // warnOfUnfiled keeps people from taking the directory for a copy of the saved intent.
-func (a *app) warnOfUnfiled(saved intent.Set, dir string) error {
+func (a *app) warnOfUnfiled(saved intent.Set, dir *intentdir.Dir) {
 	var unfiled []intent.ID
 	for _, doc := range saved.All() {
-		if path, err := intentdir.Find(dir, doc.ID); err != nil {
-			return err
-		} else if path == "" && doc.ID.Cluster() != intent.AllClusters && !edit.IsOwnPause(doc.ID) {
+		if dir.PathOf(doc.ID) == "" && doc.ID.Cluster() != intent.AllClusters && !edit.IsOwnPause(doc.ID) {
 			unfiled = append(unfiled, doc.ID)
 		}
 	}
@@ -96,5 +119,4 @@ func (a *app) warnOfUnfiled(saved intent.Set, dir string) error {
 		a.progress.Linef("Warning: there is no file for %s, such as %s. See what push --prune would delete with plan --prune.",
 			render.Count(len(unfiled), "saved document"), unfiled[0])
 	}
-	return nil
 }

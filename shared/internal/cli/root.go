@@ -3,7 +3,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -17,9 +16,11 @@ func (a *app) root() *cobra.Command {
 This command shows what they will do, and saves intent. It never writes to EKS or
 Auto Scaling.
 
-A directory of intent holds DIR/<cluster>/<name>.yaml (or .yml, .json). A TARGET is
-CLUSTER or CLUSTER/NODEGROUP; Terraform's generated suffix may be left off, and the
-cluster _all is every cluster.
+A directory of intent holds DIR/<cluster>/<name>.yaml (or .yml, .json). An ngkeeper.yaml
+in it ties it to one account and Region, and a parent of such directories covers them all.
+
+A TARGET is CLUSTER or CLUSTER/NODEGROUP; Terraform's generated suffix may be left off,
+and the cluster _all is every cluster.
 
 Exit codes: 0 success, 1 error, 2 changes (plan --detailed-exitcode), 130 Ctrl-C.`,
 		Example: `  ngkeeper demo
@@ -44,9 +45,10 @@ Exit codes: 0 success, 1 error, 2 changes (plan --detailed-exitcode), 130 Ctrl-C
 	flags.StringVar(&a.profile, "profile", "", "AWS profile (default $AWS_PROFILE)")
 	flags.StringVar(&a.region, "region", "", "AWS Region (default $AWS_REGION, or the profile's)")
 	flags.StringVar(&a.prefix, "prefix", "", "path of the intent (default $NGKEEPER_PREFIX, or the stack's)")
+	flags.StringVar(&a.role, "role", "", "name of the role to assume in each account (default ngkeeper.yaml's)")
 
-	addGroup(root, "Change intent", a.validateCommand(), a.planCommand(), a.pushCommand(), a.waitCommand(), a.pauseCommand(), a.unpauseCommand())
-	addGroup(root, "Look", a.statusCommand(), a.historyCommand(), a.doctorCommand())
+	addGroup(root, "Change intent", a.validateCommand(), a.planCommand(), a.pushCommand(), a.perAccount(a.waitCommand()), a.pauseCommand(), a.unpauseCommand())
+	addGroup(root, "Look", a.perAccount(a.statusCommand()), a.perAccount(a.historyCommand()), a.perAccount(a.doctorCommand()))
 	addGroup(root, "Get started", a.demoCommand(), a.simCommand(), a.exportCommand(), a.schemaCommand())
 	root.AddCommand(a.versionCommand())
 
@@ -57,6 +59,15 @@ Exit codes: 0 success, 1 error, 2 changes (plan --detailed-exitcode), 130 Ctrl-C
 	completion.Example, completion.Args = "  source <(ngkeeper completion bash)", cobra.ArbitraryArgs
 	completion.RunE = func(*cobra.Command, []string) error {
 		return errors.New("name a shell. Usage: ngkeeper completion bash|zsh|fish|powershell")
+	}
+	// It answers a misspelt topic with success too.
+	root.InitDefaultHelpCmd()
+	help, _, _ := root.Find([]string{"help"})
+	help.Args = func(_ *cobra.Command, topic []string) error {
+		if found, rest, _ := root.Find(topic); found == root {
+			return unknownCommand(root, rest)
+		}
+		return nil
 	}
 	return root
 }
@@ -94,41 +105,4 @@ func arguments(fewest, most int) cobra.PositionalArgs {
 
 func completeDirectory(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
 	return nil, cobra.ShellCompDirectiveFilterDirs
-}
-
-// format is a value of --output.
-type format string
-
-const (
-	asText     format = "text"
-	asJSON     format = "json"
-	asMarkdown format = "markdown"
-)
-
-// output is the flag --output.
-type output struct {
-	format  format
-	choices []string
-}
-
-func addOutput(cmd *cobra.Command, more ...format) *output {
-	o := &output{format: asText}
-	for _, choice := range append([]format{asText, asJSON}, more...) {
-		o.choices = append(o.choices, string(choice))
-	}
-	cmd.Flags().VarP(o, "output", "o", "one of "+strings.Join(o.choices, ", "))
-	_ = cmd.RegisterFlagCompletionFunc("output", cobra.FixedCompletions(o.choices, cobra.ShellCompDirectiveNoFileComp)) // The flag exists.
-	return o
-}
-
-func (o *output) String() string { return string(o.format) }
-
-func (o *output) Type() string { return "format" }
-
-func (o *output) Set(value string) error {
-	if !slices.Contains(o.choices, value) {
-		return errors.New("use one of " + strings.Join(o.choices, ", "))
-	}
-	o.format = format(value)
-	return nil
 }

@@ -38,7 +38,8 @@ func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata", RequireExplicitExec: true, UpdateScripts: *cli.Update, Cmds: scriptCommands(),
 		Setup: func(env *testscript.Env) error {
-			w := &world{Rig: rig.New(rig.Options{}), granted: granted}
+			w := &world{Rig: rig.New(rig.Options{}), granted: granted, shown: map[*rig.Rig]int{}}
+			w.stacks = map[place]*rig.Rig{{awssim.Account, awssim.Region}: w.Rig}
 			env.Values[worldKey{}] = w
 			env.Setenv("AWS_EC2_METADATA_DISABLED", "true")
 			env.Setenv("AWS_ENDPOINT_URL", serve(env, w))
@@ -49,9 +50,13 @@ func TestScripts(t *testing.T) {
 
 type worldKey struct{}
 
-// world is one script's account, and the terminal that the next command finds.
+// world is one script's accounts, and the terminal that the next command finds.
 type world struct {
+	// Rig is the account that the script plays in.
 	*rig.Rig
+	stacks   map[place]*rig.Rig
+	trusted  []string
+	heads    map[string]int
 	granted  string
 	terminal bool
 	// answer is called when the command reads standard input.
@@ -59,14 +64,16 @@ type world struct {
 	// interruptAt is when Ctrl-C comes.
 	interruptAt time.Time
 	interrupt   context.CancelFunc
-	// shown counts the calls that "writes" has been through.
-	shown   int
+	// shown counts each account's calls that "writes" has been through.
+	shown   map[*rig.Rig]int
 	unhooks []func()
+	// calls are those made while the last command ran.
+	calls []awssim.Call
 }
 
 // Sleep runs the functions for as long as the command waits.
 func (w *world) Sleep(ctx context.Context, d time.Duration) error {
-	w.Run(context.WithoutCancel(ctx), d)
+	w.runAll(context.WithoutCancel(ctx), d)
 	if !w.interruptAt.IsZero() && w.Now().After(w.interruptAt) {
 		w.interrupt()
 	}
@@ -79,14 +86,18 @@ func (w *world) ngkeeper(ts *testscript.TestScript, wantCode int, args []string)
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
 	w.interrupt = cancel
-	runtime, before := w.Runtime, w.CallCount()
-	runtime.Clock = w
-	var stdout, stderr strings.Builder
+	runtime, config, before := w.Runtime, w.Config(caller), map[*rig.Rig]int{}
+	runtime.Clock, config.HTTPClient = w, w
+	for _, stack := range w.stacks {
+		before[stack] = stack.CallCount()
+	}
+	out, progress := w.stream("stdout"), w.stream("stderr")
+	stdout, stderr := &out.text, &progress.text
 	code := cli.Run(ctx, cli.Process{
-		Args: args, Getenv: ts.Getenv, Stdin: w, Stdout: &stdout, Stderr: &stderr,
-		StdinIsTerminal: w.terminal, StdoutIsTerminal: w.terminal, Runtime: runtime, AWS: new(w.Config(caller)),
+		Args: args, Getenv: ts.Getenv, Stdin: w, Stdout: out, Stderr: progress,
+		StdinIsTerminal: w.terminal, StdoutIsTerminal: w.terminal, Runtime: runtime, AWS: &config,
 	})
-	w.terminal, w.interruptAt = false, time.Time{}
+	w.terminal, w.interruptAt, w.heads = false, time.Time{}, nil
 
 	work := ts.MkAbs(".") + string(filepath.Separator)
 	fmt.Fprint(ts.Stdout(), strings.ReplaceAll(stdout.String(), work, ""))
@@ -97,7 +108,11 @@ func (w *world) ngkeeper(ts *testscript.TestScript, wantCode int, args []string)
 	if slices.Contains(args, "json") && stdout.Len() > 0 && !json.Valid([]byte(stdout.String())) {
 		ts.Fatalf("standard output is not JSON")
 	}
-	w.audit(ts, args, w.CallsSince(before))
+	w.calls = nil
+	for stack, count := range before {
+		w.calls = append(w.calls, stack.CallsSince(count)...)
+	}
+	w.audit(ts, args, w.calls)
 }
 
 // audit holds every run of every script to what the command promises.
@@ -129,7 +144,8 @@ func scriptCommands() map[string]func(*testscript.TestScript, bool, []string) {
 		"terminal": (*world).attachTerminal, "interrupt": (*world).interruptIn,
 		"group": (*world).group, "event": (*world).event, "param": (*world).param, "stack": (*world).stack, "fault": (*world).fault,
 		"pass": (*world).pass, "live": (*world).live, "saved": (*world).saved, "writes": (*world).writes, "file": (*world).file,
-		"busiest": (*world).busiest,
+		"busiest": (*world).busiest, "calls": (*world).countCalls, "fleet": (*world).fleet, "files": (*world).files, "measure": (*world).measure,
+		"account": (*world).account, "trust": (*world).trust, "during": (*world).during, "head": (*world).head,
 	}
 	commands := map[string]func(*testscript.TestScript, bool, []string){}
 	for name, verb := range verbs {

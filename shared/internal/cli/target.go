@@ -13,12 +13,8 @@ import (
 	"github.com/ngkeeper/ngkeeper/shared/internal/intent"
 )
 
-const (
-	// completionTime is how long a Tab may take.
-	completionTime = 3 * time.Second
-	// manyNodegroups take long enough to describe that silence would look like a hang.
-	manyNodegroups = 60
-)
+// completionTime is how long a Tab may take.
+const completionTime = 3 * time.Second
 
 // connectTo reads the target in args, which is the whole fleet if there is none, and connects.
 func (a *app) connectTo(ctx context.Context, args []string) (s *session, target preview.Target, err error) {
@@ -33,11 +29,7 @@ func (a *app) connectTo(ctx context.Context, args []string) (s *session, target 
 }
 
 func (a *app) read(ctx context.Context, s *session, targets ...preview.Target) (*preview.Snapshot, error) {
-	return preview.ReadTelling(ctx, s.Account, func(n int) {
-		if n >= manyNodegroups {
-			a.progress.Linef("Reading %d nodegroups, slowly enough to leave room for the autoscaler.", n)
-		}
-	}, targets...)
+	return preview.Read(ctx, s.Account, a.meter(readingNodegroups), targets...)
 }
 
 // completeTarget offers clusters, and after a slash their nodegroups. What goes wrong is left for the command to say.

@@ -17,51 +17,41 @@ func (a *app) validateCommand() *cobra.Command {
 		Short: "Check intent files, offline",
 		Long: `Prints every problem as file:line: cause and fix, including Parameter Store's
 limits on names and size. It needs no credentials. Only with DIR is the layout
-checked too.
+checked too. A warning is about intent that is valid, and unlikely to do what was meant.
 
-Exit codes: 0 all valid, 1 otherwise.`,
-		Example: "  ngkeeper validate intent\n  ngkeeper validate intent/prod/web.yaml",
+Exit codes: 0 all valid, 1 otherwise. With --strict, also 1 for a warning.`,
+		Example: "  ngkeeper validate intent --strict\n  ngkeeper validate intent/prod/web.yaml",
 		Args:    arguments(1, math.MaxInt),
 	}
-	output := addOutput(cmd)
-	cmd.RunE = func(_ *cobra.Command, paths []string) error { return a.validate(paths, output.format) }
+	output := addOutput(cmd, asMarkdown)
+	strict := cmd.Flags().Bool("strict", false, "exit with 1 if there is a warning")
+	cmd.RunE = func(_ *cobra.Command, paths []string) error { return a.validate(paths, output.format, *strict) }
 	return cmd
 }
 
-func (a *app) validate(paths []string, format format) error {
-	result := struct {
-		Valid          bool                `json:"valid"`
-		ValidDocuments int                 `json:"validDocuments"`
-		Problems       []intentdir.Problem `json:"problems"`
-	}{Problems: []intentdir.Problem{}}
+func (a *app) validate(paths []string, format format, strict bool) error {
+	var result render.Validation
+	skipped := 0
 	for _, path := range paths {
-		dir, err := intentdir.Check(path, a.offlinePrefix())
+		tree, err := intentdir.Check(path, a.offlinePrefix())
 		if err != nil {
 			return err
 		}
-		a.warnOfSkipped(dir)
-		result.ValidDocuments, result.Problems = result.ValidDocuments+len(dir.Files), append(result.Problems, dir.Problems...)
+		a.warnOfSkipped(tree)
+		skipped += len(tree.Skipped)
+		result.Documents += tree.Documents()
+		result.Problems, result.Warnings = append(result.Problems, tree.Problems...), append(result.Warnings, tree.Warnings...)
 	}
-	result.Valid = len(result.Problems) == 0
-	switch {
-	case format == asJSON:
-		a.out.JSON(result)
-	case result.Valid:
-		a.out.Linef("%s, no problems.", render.Count(result.ValidDocuments, "document"))
-	default:
-		for _, problem := range result.Problems {
-			a.out.Linef("%s", problem)
-		}
-	}
-	return failIf(!result.Valid)
+	a.show(result, format)
+	return failIf(len(result.Problems) > 0 || strict && len(result.Warnings)+skipped > 0)
 }
 
 func (a *app) offlinePrefix() string {
 	return cmp.Or(a.setting(settings.PrefixName), settings.DefaultPrefix)
 }
 
-func (a *app) warnOfSkipped(dir *intentdir.Dir) {
-	for _, path := range dir.Skipped {
+func (a *app) warnOfSkipped(tree *intentdir.Tree) {
+	for _, path := range tree.Skipped {
 		a.progress.Linef("Warning: %s is skipped, since its name does not end in .yaml, .yml or .json.", path)
 	}
 }

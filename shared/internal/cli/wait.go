@@ -19,21 +19,23 @@ the cluster. It fails early on what needs a person, on a step that a pause or re
 mode holds, and when no nodegroup or no intent matches.
 
 Exit codes: 0 done, 1 failed or timed out.`,
-		Example:           "  ngkeeper wait prod/batch\n  ngkeeper wait prod --timeout 30m",
+		Example:           "  ngkeeper wait prod/batch\n  ngkeeper wait prod --timeout 30m\n  ngkeeper wait _all --dir intent",
 		Args:              arguments(1, 1),
 		ValidArgsFunction: a.completeTarget,
 	}
 	output := addOutput(cmd)
 	timeout := addSpan(cmd, "timeout", 15*time.Minute, "how long to wait")
+	var start time.Time // One timeout covers all accounts.
+	cmd.PreRun = func(*cobra.Command, []string) { start = a.Runtime.Now() }
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		s, target, err := a.connectTo(cmd.Context(), args)
 		if err != nil {
 			return err
 		}
 		a.warnIfNoStack(s)
-		start := a.Runtime.Now()
-		f, err := await.Until(cmd.Context(), s.Account, target, *timeout, func(line string) {
-			a.progress.Linef("[%s] %s", render.Span(a.Runtime.Now().Sub(start)), line)
+		f, err := await.Until(cmd.Context(), s.Account, target, start, *timeout, await.Progress{
+			Waiting: func(line string) { a.progress.Linef("[%s] %s", render.Span(a.Runtime.Now().Sub(start)), line) },
+			Reading: func() func(int) { return a.meter(readingNodegroups) },
 		})
 		switch {
 		case err != nil:

@@ -31,7 +31,7 @@ func serve(env *testscript.Env, w *world) string {
 		}
 		return fault
 	})
-	server := httptest.NewServer(w.Sim)
+	server := httptest.NewServer(w)
 	env.Defer(server.Close)
 	return server.URL
 }
@@ -127,7 +127,7 @@ func (w *world) param(ts *testscript.TestScript, args []string) {
 	name, text := prefix+args[0], unescape(ts, args[1])
 	switch option, value, _ := strings.Cut(strings.Join(args[2:], ""), "="); option {
 	case "key":
-		ts.Check(w.Do("person", &awssim.PutParameter{Name: name, Value: text, Type: "SecureString", KeyID: value}))
+		ts.Check(w.Sim.Do("person", &awssim.PutParameter{Name: name, Value: text, Type: "SecureString", KeyID: value}))
 	case "copies":
 		for i := range number(ts, value) {
 			ts.Check(w.PutParameter("person", name+strconv.Itoa(i), text))
@@ -193,7 +193,7 @@ func (w *world) spoil(who, action, resource string, fault awssim.Hook) {
 
 // pass DURATION
 func (w *world) pass(ts *testscript.TestScript, args []string) {
-	w.Run(context.Background(), duration(ts, args[0]))
+	w.runAll(context.Background(), duration(ts, args[0]))
 }
 
 // live CLUSTER/NAME prints the true state.
@@ -215,7 +215,7 @@ func (w *world) saved(ts *testscript.TestScript, args []string) {
 // writes prints those that the command and the functions have made to parameters and nodegroups since it was last used.
 func (w *world) writes(ts *testscript.TestScript, _ []string) {
 	out := ts.Stdout()
-	for _, c := range w.CallsSince(w.shown) {
+	for _, c := range w.CallsSince(w.shown[w.Rig]) {
 		switch {
 		case !c.Write || !c.Done:
 		case c.Service == awssim.SSM:
@@ -225,7 +225,7 @@ func (w *world) writes(ts *testscript.TestScript, _ []string) {
 			fmt.Fprintln(out, c.Operation, c.Cluster+"/"+c.Nodegroup)
 		}
 	}
-	w.shown = w.CallCount()
+	w.shown[w.Rig] = w.CallCount()
 }
 
 // busiest prints the most parameter writes that the command has made within one second.
@@ -249,4 +249,31 @@ func (w *world) file(ts *testscript.TestScript, args []string) {
 	}
 	ts.Check(os.MkdirAll(filepath.Dir(path), 0o777))
 	ts.Check(os.WriteFile(path, []byte(text), 0o666))
+}
+
+// calls prints how many the last command made to Parameter Store.
+func (w *world) countCalls(ts *testscript.TestScript, _ []string) {
+	fmt.Fprintln(ts.Stdout(), len(slices.DeleteFunc(slices.Clone(w.calls), func(c awssim.Call) bool { return c.Caller != caller || c.Service != awssim.SSM })))
+}
+
+// fleet CLUSTER/STEM COUNT SIZES makes numbered nodegroups.
+func (w *world) fleet(ts *testscript.TestScript, args []string) {
+	for i := range number(ts, args[1]) {
+		w.group(ts, []string{fmt.Sprintf("%s%03d", args[0], i), args[2]})
+	}
+	w.TakeDeliveries()
+}
+
+// files STEM COUNT TEXT writes numbered files.
+func (w *world) files(ts *testscript.TestScript, args []string) {
+	for i := range number(ts, args[1]) {
+		w.file(ts, []string{fmt.Sprintf("%s%03d.yaml", args[0], i), args[2]})
+	}
+}
+
+// measure FILE BYTES fails if the file is longer.
+func (w *world) measure(ts *testscript.TestScript, args []string) {
+	if size := len(ts.ReadFile(args[0])); size > number(ts, args[1]) {
+		ts.Fatalf("%s has %d bytes", args[0], size)
+	}
 }

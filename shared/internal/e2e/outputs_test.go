@@ -15,7 +15,7 @@ import (
 // plans is what ngkeeper plan shows.
 func (w *world) plans() map[fleet.Key]plan.Plan {
 	w.t.Helper()
-	snapshot, err := preview.Read(w.t.Context(), w.Reader("cli"), preview.Everything)
+	snapshot, err := preview.Read(w.t.Context(), w.Reader("cli"), func(int) {}, preview.Everything)
 	w.must(err)
 	plans := map[fleet.Key]plan.Plan{}
 	for _, g := range snapshot.Plan(w.t.Context(), snapshot.Intent).Groups {

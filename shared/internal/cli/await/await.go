@@ -17,20 +17,30 @@ import (
 // poll is the time between reads. A read just after a push can give the old intent, so an end must be seen twice.
 const poll = 5 * time.Second
 
-// Until reads the target until it is done or stuck, and gives the nodegroups that it waited for.
-// Each thing that it waits on is told to progress, once.
-func Until(ctx context.Context, acct *account.Account, target preview.Target, timeout time.Duration, progress func(string)) (*preview.Fleet, error) {
-	deadline := acct.Now().Add(timeout)
+// mostNamed keeps the report on a large fleet readable.
+const mostNamed = 10
+
+// Progress is how a wait tells what it is doing.
+type Progress struct {
+	// Waiting is told of each thing that is waited on, once.
+	Waiting func(line string)
+	// Reading gives the tick for one preview.Read.
+	Reading func() func(total int)
+}
+
+// Until reads the target until it is done or stuck, or timeout has passed since start.
+// It gives the nodegroups that it waited for.
+func Until(ctx context.Context, acct *account.Account, target preview.Target, start time.Time, timeout time.Duration, p Progress) (*preview.Fleet, error) {
+	deadline := start.Add(timeout)
 	var last verdict
 	for overtime := false; ; {
-		v, err := look(ctx, acct, target)
+		v, err := look(ctx, acct, target, p.Reading())
 		if err != nil {
 			return nil, err
 		}
-		for _, line := range v.waiting {
-			if !slices.Contains(last.waiting, line) {
-				progress(line)
-			}
+		news := slices.DeleteFunc(slices.Clone(v.waiting), func(line string) bool { return slices.Contains(last.waiting, line) })
+		for _, line := range render.FirstOf(news, mostNamed) {
+			p.Waiting(line)
 		}
 		late := !acct.Now().Before(deadline)
 		switch {
@@ -39,7 +49,7 @@ func Until(ctx context.Context, acct *account.Account, target preview.Target, ti
 		case v.done != nil && last.done != nil:
 			return v.done, nil
 		case late && len(v.waiting) > 0:
-			return nil, fmt.Errorf("gave up after %s: %s", render.Span(timeout), strings.Join(v.waiting, "; "))
+			return nil, fmt.Errorf("gave up after %s: %s", render.Span(timeout), strings.Join(render.FirstOf(v.waiting, mostNamed/2), "; "))
 		case overtime:
 			return nil, fmt.Errorf("gave up after %s: the last two reads disagreed", render.Span(timeout))
 		}
@@ -50,8 +60,8 @@ func Until(ctx context.Context, acct *account.Account, target preview.Target, ti
 	}
 }
 
-func look(ctx context.Context, acct *account.Account, target preview.Target) (verdict, error) {
-	snapshot, err := preview.Read(ctx, acct, target)
+func look(ctx context.Context, acct *account.Account, target preview.Target, tick func(int)) (verdict, error) {
+	snapshot, err := preview.Read(ctx, acct, tick, target)
 	switch {
 	case ctx.Err() != nil:
 		return verdict{}, ctx.Err()

@@ -46,7 +46,7 @@ func judge(f *preview.Fleet, target preview.Target) verdict {
 	case len(waiting) > 0:
 		return verdict{waiting: waiting}
 	case len(f.Groups) == 0:
-		return verdict{stuck: fmt.Errorf("no intent covers a live nodegroup of %s, so there is nothing to wait for. Push it first, and check its name with ngkeeper status", target)}
+		return verdict{stuck: preview.NoMatch(fmt.Sprintf("no intent covers a live nodegroup of %s, so there is nothing to wait for. Push it first, and check its name with ngkeeper status", target))}
 	}
 	return verdict{done: f}
 }

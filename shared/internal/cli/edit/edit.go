@@ -39,19 +39,22 @@ type Edit struct {
 	// Before is nil for a new document, and After for one with no file.
 	Before, After *intent.Document
 	Notes         []string
+	// Covers is how many nodegroups the document will cover, or did if it is deleted. It is nil if that is not known.
+	Covers *int
 }
 
 // Writes reports whether the edit changes its parameter.
 func (e Edit) Writes() bool { return e.Action != Keep && e.Action != Refuse }
 
 // ForFiles gives the edits that would save the files now, leaving out those that change nothing.
-func ForFiles(ctx context.Context, acct *account.Account, saved intent.Set, files []intentdir.File) (edits []Edit, err error) {
-	for _, file := range files {
+// tick is called after each edit, whose parameter takes calls to review.
+func ForFiles(ctx context.Context, acct *account.Account, saved intent.Set, files []intentdir.File, tick func(total int)) (edits []Edit, err error) {
+	files = slices.DeleteFunc(slices.Clone(files), func(file intentdir.File) bool {
 		before := saved.Get(file.ID)
-		if before != nil && sameText(before.Text, file.Text) {
-			continue
-		}
-		e := save(file.ID, file.Text, before, acct.Now())
+		return before != nil && sameText(before.Text, file.Text)
+	})
+	for _, file := range files {
+		e := save(file.ID, file.Text, saved.Get(file.ID), acct.Now())
 		if e.After.Invalid() {
 			return nil, fmt.Errorf("%s is not valid: %s", file.ID, e.After.Problems[0].Message)
 		}
@@ -59,6 +62,7 @@ func ForFiles(ctx context.Context, acct *account.Account, saved intent.Set, file
 			return nil, fmt.Errorf("%s: %w", file.ID, err)
 		}
 		edits = append(edits, e)
+		tick(len(files))
 	}
 	return edits, nil
 }
@@ -91,23 +95,35 @@ func (e *Edit) review(ctx context.Context, acct *account.Account) error {
 			e.Action, e.Notes = Refuse, []string{"Terraform manages this parameter. Make the change there, and delete the file."}
 			return nil
 		}
-		if revisions, err = acct.AWS.Revisions(ctx, acct.Settings.Prefix, e.ID); err != nil {
+		if revisions, err = e.earlierVersions(ctx, acct); err != nil {
 			return err
 		}
-		if last := len(revisions) - 1; last < 0 || revisions[last].Text != e.Before.Text {
-			return errChanged
-		}
-		e.Before.SetHistory(intent.NewHistory(revisions))
 	}
 	e.After.SetHistory(intent.NewHistory(append(revisions, e.After.Revision)))
 
-	if now := acct.Now(); pauses(e.Before, now) && !pauses(e.After, now) {
+	if endsPause(e.Before, e.After, acct.Now()) {
 		e.Notes = append(e.Notes, "This ends the pause that the saved document holds.")
 	}
 	if len(e.After.Text) > freeBytes {
 		e.Notes = append(e.Notes, "It is over 4 KB, so it takes the advanced tier, which AWS charges for.")
 	}
 	return nil
+}
+
+// earlierVersions reads the history only where it can decide something, since Parameter Store allows three such reads a second.
+func (e *Edit) earlierVersions(ctx context.Context, acct *account.Account) ([]intent.Revision, error) {
+	if !e.Before.Invalid() && e.After.Spec.Size.ShrinkFrom == nil {
+		return []intent.Revision{e.Before.Revision}, nil
+	}
+	revisions, err := acct.AWS.Revisions(ctx, acct.Settings.Prefix, e.ID)
+	if err != nil {
+		return nil, err
+	}
+	if last := len(revisions) - 1; last < 0 || revisions[last].Text != e.Before.Text {
+		return nil, errChanged
+	}
+	e.Before.SetHistory(intent.NewHistory(revisions))
+	return revisions, nil
 }
 
 // Prune gives the edits for the documents of dir's clusters that have no file.

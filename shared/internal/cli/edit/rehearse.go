@@ -42,11 +42,12 @@ func Rehearse(ctx context.Context, snapshot *preview.Snapshot, edits []Edit, sho
 		}
 		steps := snapshot.Replay(ctx, g.Key, stages)
 		// What the saved intent is about to do anyway must not stop a push that calls it off.
-		expected := slices.Concat(g.Steps, slices.DeleteFunc(steps[0], held))
+		midway, atEnd := slices.Concat(g.Steps, steps[0]), slices.Concat(g.Steps, slices.DeleteFunc(steps[0], held))
 		for i, e := range writes {
-			possible := steps[i+1]
+			possible, expected := steps[i+1], atEnd
 			if i < len(writes)-1 {
-				possible = slices.DeleteFunc(possible, held) // Only the last stage outlasts a hold.
+				// A push that is cut short stays at this stage, and a pause ends by itself. Report mode does not.
+				possible, expected = slices.DeleteFunc(possible, onlyReported), midway
 			}
 			if step, found := preview.Unshown(possible, expected); found {
 				hazard := &Hazard{After: e.ID, Nodegroup: g.Key, Step: step}
@@ -65,3 +66,5 @@ func covers(doc *intent.Document, g preview.Group) bool {
 }
 
 func held(step plan.Step) bool { return step.Hold != "" }
+
+func onlyReported(step plan.Step) bool { return step.Hold == plan.HoldReportMode }

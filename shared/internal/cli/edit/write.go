@@ -20,7 +20,8 @@ var (
 // InOrder gives the edits that write, in the order to make them.
 //
 // The functions act on each write as it lands. So pauses come first, and an exception comes before the default that it
-// overrides. Deletions follow, from the lowest up so that none lays a doomed default bare, and the ends of pauses are last.
+// overrides. Deletions follow, low ranks first, so that a default that is being deleted never takes effect. Ending a
+// pause comes last.
 func InOrder(edits []Edit, now time.Time) []Edit {
 	place := func(e Edit) (stage int, order intent.Rank) {
 		switch {
@@ -42,9 +43,21 @@ func InOrder(edits []Edit, now time.Time) []Edit {
 	return edits
 }
 
-// Write makes one edit. Parameter Store has no compare-and-swap, so it checks just before that the parameter is still
-// the one that was planned for: the question that push asks can stay open for hours.
+// Write makes one edit that no plan has reviewed, unless its parameter is Terraform's.
 func Write(ctx context.Context, acct *account.Account, e Edit) error {
+	if e.Action != Create {
+		switch terraform, err := acct.AWS.ManagedByTerraform(ctx, parameter(acct, e.ID)); {
+		case err != nil:
+			return err
+		case terraform:
+			return errTerraform
+		}
+	}
+	return write(ctx, acct, e)
+}
+
+// write checks that the parameter is still the one that was planned for, since Parameter Store has no compare-and-swap.
+func write(ctx context.Context, acct *account.Account, e Edit) error {
 	name := parameter(acct, e.ID)
 	if e.Action == Create {
 		err := acct.AWS.SaveParameter(ctx, name, e.After.Text, nil)
@@ -53,20 +66,16 @@ func Write(ctx context.Context, acct *account.Account, e Edit) error {
 		}
 		return err
 	}
-	was, err := acct.AWS.Parameter(ctx, name)
-	if err != nil {
-		return err
-	}
-	if was == nil || was.Text != e.Before.Text {
-		return errChanged
-	}
-	switch terraform, err := acct.AWS.ManagedByTerraform(ctx, name); {
+	switch was, err := acct.AWS.Parameter(ctx, name); {
 	case err != nil:
 		return err
-	case terraform:
-		return errTerraform
+	case was == nil && e.Action == Delete:
+		return nil
+	case was == nil || was.Text != e.Before.Text:
+		return errChanged
 	case e.Action == Delete:
 		return acct.AWS.DeleteParameter(ctx, name)
+	default:
+		return acct.AWS.SaveParameter(ctx, name, e.After.Text, was)
 	}
-	return acct.AWS.SaveParameter(ctx, name, e.After.Text, was)
 }

@@ -44,7 +44,7 @@ func Drafts(ctx context.Context, acct *account.Account, snapshot *preview.Snapsh
 	}
 
 	// The planner has the last word: a named document outranks others, and could undo what they ask for.
-	edits, err := edit.ForFiles(ctx, acct, snapshot.Intent, files)
+	edits, err := edit.ForFiles(ctx, acct, snapshot.Intent, files, func(int) {})
 	if err != nil {
 		return nil, err
 	}

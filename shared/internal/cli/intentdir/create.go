@@ -2,6 +2,7 @@ package intentdir
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -9,40 +10,59 @@ import (
 	"github.com/ngkeeper/ngkeeper/shared/internal/intent"
 )
 
-// Find gives a document's file under root, in any format, or "".
-func Find(root string, id intent.ID) (path string, err error) {
-	dir := filepath.Join(root, id.Cluster())
-	entries, err := os.ReadDir(dir)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return "", pathError(dir, err)
+// Open gives the directory at root, to add files to. It need not exist yet, and its documents need not be valid.
+func Open(root, prefix string) (*Dir, error) {
+	t, err := Accounts(root)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return (&Tree{}).addDir(root), nil
+	case err != nil:
+		return nil, err
+	case len(t.Problems) > 0:
+		return nil, errors.New(t.Problems[0].String())
+	case t.Parent:
+		return nil, fmt.Errorf("%s holds the directories of accounts. Give one of them, such as %s, or a new one", root, t.Dirs[0].Path)
 	}
-	for _, entry := range entries {
-		if isDocument(entry.Name()) && nameOf(entry.Name()) == id.Name() {
-			return filepath.Join(dir, entry.Name()), nil
-		}
-	}
-	return "", nil
+	t.prefix = prefix
+	t.Dirs[0].read()
+	return t.Dirs[0], nil
 }
 
-// Create writes a document under root, unless it has a file there in any format. path is the file, either way.
-func Create(root string, id intent.ID, text string) (path string, created bool, err error) {
-	dir := filepath.Join(root, id.Cluster())
-	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return "", false, pathError(dir, err)
+// Create writes a document, unless it has a file in any format, here or included. path is the file, either way.
+func (d *Dir) Create(id intent.ID, text string) (path string, created bool, err error) {
+	if path = d.paths[id]; path != "" {
+		return path, false, nil
 	}
-	if path, err = Find(root, id); path != "" || err != nil {
-		return path, false, err
+	path = filepath.Join(d.Path, id.Cluster(), id.Name()+extensions[0])
+	if err := create(path, text); err != nil {
+		return "", false, err
 	}
+	d.paths[id] = path
+	return path, true, nil
+}
 
-	path = filepath.Join(dir, id.Name()+extensions[0])
+// CreateAccountFile ties the directory to an account, unless it is tied already. path is the file, either way.
+func (d *Dir) CreateAccountFile(account, region string) (path string, created bool, err error) {
+	if d.Account != nil {
+		return d.accountFile, false, nil
+	}
+	path = filepath.Join(d.Path, AccountFile)
+	err = create(path, fmt.Sprintf("account: %q\nregion: %s\n", account, region))
+	return path, err == nil, err
+}
+
+func create(path, text string) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return pathError(filepath.Dir(path), err)
+	}
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
-		return "", false, pathError(path, err)
+		return pathError(path, err)
 	}
 	_, err = file.WriteString(text)
 	if err = errors.Join(err, file.Close()); err != nil {
 		_ = os.Remove(path) // Half a document could still be valid, and say something else.
-		return "", false, pathError(path, err)
+		return pathError(path, err)
 	}
-	return path, true, nil
+	return nil
 }

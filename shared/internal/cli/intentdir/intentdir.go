@@ -31,26 +31,30 @@ type File struct {
 	Text string
 }
 
-// Problem is one reason why a file cannot be pushed.
+// Problem is one reason why a file cannot be pushed, or a warning about a file that can.
 type Problem struct {
 	Path    string `json:"file"`
 	Line    int    `json:"line"`
 	Message string `json:"message"`
 }
 
-func (p Problem) String() string { return fmt.Sprintf("%s:%d: %s", p.Path, p.Line, p.Message) }
+// String leaves out the line 0, which stands for a directory.
+func (p Problem) String() string {
+	return strings.TrimSuffix(fmt.Sprintf("%s:%d", p.Path, p.Line), ":0") + ": " + p.Message
+}
 
-// Dir is what a directory holds. With any Problems, Files is not all of it.
+// Dir is the intent for one account and Region: a directory's documents, and those that it includes.
 type Dir struct {
-	Files []File
+	Path string
+	// Account is nil for a directory with no ngkeeper.yaml, which goes wherever the credentials lead.
+	Account *intent.Account
+	Files   []File
 	// Clusters have a directory, even an empty one. intent.AllClusters may be among them.
 	Clusters []string
-	Problems []Problem
-	// Skipped are the files among the documents that are not documents, nor plainly something else.
-	Skipped []string
 
-	prefix string
-	paths  map[intent.ID]string
+	tree        *Tree
+	accountFile string
+	paths       map[intent.ID]string
 }
 
 // Clean takes away what differs between editors and systems, so that a checkout on Windows changes no parameter.
@@ -58,51 +62,23 @@ func Clean(text string) string {
 	return strings.ReplaceAll(strings.TrimPrefix(text, "\ufeff"), "\r\n", "\n")
 }
 
-// Read reads a directory of intent that is to be saved under prefix.
-func Read(root, prefix string) (*Dir, error) {
-	if info, err := os.Stat(root); err != nil {
-		return nil, pathError(root, err)
-	} else if !info.IsDir() {
-		return nil, fmt.Errorf("%s is a file. Give the directory that holds <cluster>/<name>.yaml", root)
-	}
-	d := &Dir{prefix: prefix, paths: map[intent.ID]string{}}
-	d.walk(root, nil)
-	if len(d.Clusters)+len(d.Problems) == 0 {
-		return nil, fmt.Errorf("%s holds no intent. Put each document in %s", root, filepath.Join(root, "<cluster>", "<name>.yaml"))
-	}
-	if len(d.Files) > intent.MaxDocuments {
-		d.flag(root, "the directory holds %d documents, and a stack reads at most %d. Cover many nodegroups with one document, using match.", len(d.Files), intent.MaxDocuments)
-	}
-	return d, nil
-}
-
-// Check reads a directory, or one file by itself, whose cluster is then not known.
-func Check(path, prefix string) (*Dir, error) {
-	if info, err := os.Stat(path); err != nil || info.IsDir() {
-		return Read(path, prefix)
-	}
-	d := &Dir{prefix: prefix, paths: map[intent.ID]string{}}
-	d.add(path, intent.AllClusters)
-	return d, nil
-}
-
 // walk reads the directory at path, which lies under the root in the directories above.
 func (d *Dir) walk(path string, above []string) {
 	entries, err := os.ReadDir(path)
 	if err != nil {
-		d.flagUnreadable(path, err)
+		d.tree.flagUnreadable(path, err)
 	}
 	for _, entry := range entries {
 		name := entry.Name()
-		if strings.HasPrefix(name, ".") {
+		child, isDir := filepath.Join(path, name), entry.IsDir()
+		if strings.HasPrefix(name, ".") || child == d.accountFile {
 			continue
 		}
 		// Links are followed only where a cluster or a document belongs, so that none can loop.
-		child, isDir := filepath.Join(path, name), entry.IsDir()
 		if entry.Type()&fs.ModeSymlink != 0 && len(above) < 2 {
 			info, err := os.Stat(child)
 			if err != nil {
-				d.flagUnreadable(child, err)
+				d.tree.flagUnreadable(child, err)
 				continue
 			}
 			isDir = info.IsDir()
@@ -115,12 +91,14 @@ func (d *Dir) walk(path string, above []string) {
 			d.walk(child, append(slices.Clip(above), name))
 		case !isDocument(name):
 			if len(above) == 1 && !strings.HasPrefix(strings.ToUpper(name), "README") {
-				d.Skipped = append(d.Skipped, child)
+				d.tree.Skipped = append(d.tree.Skipped, child)
 			}
+		case len(above) == 0 && mayNameAccount(name):
+			d.tree.flag(child, "%s", misplacedAccountFile(child))
 		case len(above) == 0:
-			d.flag(child, "the file is at the wrong depth: it is in no cluster's directory. Move it to <cluster>/%s or %s/%[1]s, or give the directory above.", name, intent.AllClusters)
+			d.tree.flag(child, "the file is at the wrong depth: it is in no cluster's directory. Move it to <cluster>/%s or %s/%[1]s, or give the directory above.", name, intent.AllClusters)
 		case len(above) > 1:
-			d.flag(child, "the file is at the wrong depth: documents are DIR/<cluster>/<name>.yaml, with no more levels. Move it up, or give the directory that holds the clusters.")
+			d.tree.flag(child, "the file is at the wrong depth: documents are DIR/<cluster>/<name>.yaml, with no more levels. Move it up, or give the directory that holds the clusters.")
 		default:
 			d.add(child, above[0])
 		}
@@ -134,34 +112,46 @@ func isDocument(name string) bool {
 func nameOf(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }
 
 func (d *Dir) add(path, cluster string) {
-	before, name := len(d.Problems), nameOf(path)
-	id := intent.ID(cluster + "/" + name)
-	switch err := intent.CheckName(d.prefix, cluster, name); {
+	t, name := d.tree, nameOf(path)
+	id, before := intent.ID(cluster+"/"+name), len(t.Problems)
+	switch err := intent.CheckName(t.prefix, cluster, name); {
 	case err != nil:
-		d.flag(path, "%s.", err)
+		t.flag(path, "%s.", err)
 	case strings.HasPrefix(name, PausePrefix):
-		d.flag(path, "names that start with %s belong to ngkeeper pause. Rename the file.", PausePrefix)
+		t.flag(path, "names that start with %s belong to ngkeeper pause. Rename the file.", PausePrefix)
 	case d.paths[id] != "":
-		d.flag(path, "%s is also the document %s, and one name takes one file. Merge them, or delete one.", d.paths[id], id)
+		t.flag(path, "%s is also the document %s, and one name takes one file. Merge them, or delete one.", d.paths[id], id)
 	default:
 		d.paths[id] = path
 	}
 
 	text, err := readText(path)
 	if err != nil {
-		d.flagUnreadable(path, err)
+		t.flagUnreadable(path, err)
 		return
 	}
 	_, problems := intent.Parse([]byte(text))
-	for _, problem := range problems {
-		d.Problems = append(d.Problems, Problem{Path: path, Line: problem.Line, Message: problem.Message})
-	}
-	if len(d.Problems) == before {
+	t.Problems = append(t.Problems, inFile(path, problems)...)
+	if len(t.Problems) == before {
 		d.Files = append(d.Files, File{Path: path, ID: id, Text: text})
 	}
 }
 
+func inFile(path string, problems []intent.Problem) (placed []Problem) {
+	for _, problem := range problems {
+		placed = append(placed, Problem{Path: path, Line: problem.Line, Message: problem.Message})
+	}
+	return placed
+}
+
+// PathOf gives the file of a document, or "".
+func (d *Dir) PathOf(id intent.ID) string { return d.paths[id] }
+
 func readText(path string) (string, error) {
+	// Opening a pipe waits for a writer. One that a shell names, such as /dev/stdin, has one.
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() && isDocument(path) {
+		return "", errors.New("it is not a regular file")
+	}
 	file, err := os.Open(path)
 	if err != nil {
 		return "", err
@@ -172,14 +162,6 @@ func readText(path string) (string, error) {
 		return "", fmt.Errorf("it is over 1 MiB, and a parameter holds %d bytes", intent.MaxBytes)
 	}
 	return Clean(string(text)), err
-}
-
-func (d *Dir) flag(path, format string, args ...any) {
-	d.Problems = append(d.Problems, Problem{Path: path, Line: 1, Message: fmt.Sprintf(format, args...)})
-}
-
-func (d *Dir) flagUnreadable(path string, err error) {
-	d.flag(path, "it cannot be read: %s. Mend it, or take it out of the directory.", cause(err))
 }
 
 func pathError(path string, err error) error { return fmt.Errorf("%s: %w", path, cause(err)) }

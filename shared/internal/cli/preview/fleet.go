@@ -105,7 +105,7 @@ func (t Target) concerns(doc *intent.Document) bool {
 
 func (s *Snapshot) listedAll(scope string) bool {
 	if scope == intent.AllClusters {
-		return len(s.unread) == 0 && slices.Contains(s.scopes(), scope)
+		return len(s.unread) == 0 && s.WholeFleet()
 	}
 	return s.unread[scope] == nil
 }

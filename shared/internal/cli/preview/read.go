@@ -29,12 +29,8 @@ type Snapshot struct {
 }
 
 // Read reads the targets. A cluster or a nodegroup that cannot be read is no error here: the Fleet shows it.
-func Read(ctx context.Context, acct *account.Account, targets ...Target) (*Snapshot, error) {
-	return ReadTelling(ctx, acct, func(int) {}, targets...)
-}
-
-// ReadTelling is Read, and tells how many nodegroups there are before the slow part, which is describing each.
-func ReadTelling(ctx context.Context, acct *account.Account, tell func(nodegroups int), targets ...Target) (*Snapshot, error) {
+// tick is called as each nodegroup has been described, which is the slow part, on several goroutines.
+func Read(ctx context.Context, acct *account.Account, tick func(total int), targets ...Target) (*Snapshot, error) {
 	s := &Snapshot{Intent: intent.Set{}, acct: acct, targets: targets, unread: map[string]error{}}
 	survey, err := s.survey(ctx)
 	if err != nil {
@@ -49,10 +45,10 @@ func ReadTelling(ctx context.Context, acct *account.Account, tell func(nodegroup
 	s.groups = slices.DeleteFunc(survey.Sorted(), func(g *observe.Group) bool {
 		return !slices.ContainsFunc(targets, func(t Target) bool { return t.Covers(g.Key) })
 	})
-	tell(len(s.groups))
 	acct.Each(len(s.groups), func(i int) {
 		acct.ReadUpdate(ctx, s.groups[i])
 		acct.Refresh(ctx, s.groups[i])
+		tick(len(s.groups))
 	})
 	s.groups = slices.DeleteFunc(s.groups, func(g *observe.Group) bool { return g.Err == nil && g.Nodegroup == nil })
 	s.readInstances(ctx)
@@ -69,6 +65,30 @@ func (s *Snapshot) scopes() []string {
 		return []string{intent.AllClusters}
 	}
 	return slices.Sorted(maps.Keys(clusters))
+}
+
+// WholeFleet reports whether Intent holds the documents of every cluster.
+func (s *Snapshot) WholeFleet() bool { return slices.Contains(s.scopes(), intent.AllClusters) }
+
+// Relist reads the same part of the intent again, and gives about how many calls that takes.
+func (s *Snapshot) Relist(ctx context.Context) (docs intent.Set, calls int, err error) {
+	const perPage = 10
+	clusters := append(s.scopes(), intent.AllClusters)
+	if s.WholeFleet() {
+		clusters = []string{""}
+	}
+	docs = intent.Set{}
+	for _, cluster := range clusters {
+		some, err := s.acct.AWS.Documents(ctx, s.acct.Settings.Prefix, cluster)
+		if err != nil {
+			return nil, 0, err
+		}
+		for _, doc := range some {
+			docs.Put(doc)
+		}
+		calls += 1 + len(some)/perPage
+	}
+	return docs, calls, nil
 }
 
 func (s *Snapshot) survey(ctx context.Context) (*observe.Survey, error) {

@@ -65,13 +65,18 @@ func Nodegroups(ctx context.Context, client *awsio.Client, target Target) ([]fle
 	return slices.DeleteFunc(listed, func(key fleet.Key) bool { return !target.Covers(key) }), nil
 }
 
+// NoMatch is the error for a target that picks nothing in one account. Another account may have it.
+type NoMatch string
+
+func (e NoMatch) Error() string { return string(e) }
+
 func noMatch(target Target, listed []fleet.Key) error {
 	var names []string
 	for _, key := range listed {
 		names = append(names, intent.BaseName(key.Name))
 	}
 	if nearest, ok := intent.Nearest(target.Name, names); ok && target.Name != "" {
-		return fmt.Errorf("no nodegroup matches %s. Did you mean %s?", target, Target{target.Cluster, nearest})
+		return NoMatch(fmt.Sprintf("no nodegroup matches %s. Did you mean %s?", target, Target{target.Cluster, nearest}))
 	}
-	return fmt.Errorf("no nodegroup matches %s. Give CLUSTER or CLUSTER/NODEGROUP, and check the Region: ngkeeper status lists what is there", target)
+	return NoMatch(fmt.Sprintf("no nodegroup matches %s. Give CLUSTER or CLUSTER/NODEGROUP, and check the Region: ngkeeper status lists what is there", target))
 }

@@ -79,9 +79,9 @@ func notes(out *screen.Screen, all []string) {
 }
 
 // tally is a sentence such as "3 nodegroups: 1 Drifted, 2 InSync."
-func tally(f *preview.Fleet) string {
+func tally(groups []preview.Group) string {
 	counts := map[plan.State]int{}
-	for _, g := range f.Groups {
+	for _, g := range groups {
 		counts[g.State]++
 	}
 	var parts []string
@@ -90,7 +90,7 @@ func tally(f *preview.Fleet) string {
 			parts = append(parts, fmt.Sprintf("%d %s", counts[state], state))
 		}
 	}
-	return strings.TrimSuffix(Count(len(f.Groups), "nodegroup")+": "+strings.Join(parts, ", "), ": ") + "."
+	return strings.TrimSuffix(Count(len(groups), "nodegroup")+": "+strings.Join(parts, ", "), ": ") + "."
 }
 
 // list joins names without repeats, or gives a dash.

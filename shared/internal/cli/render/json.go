@@ -5,6 +5,7 @@ import (
 
 	"github.com/ngkeeper/ngkeeper/shared/internal/aws/store"
 	"github.com/ngkeeper/ngkeeper/shared/internal/cli/edit"
+	"github.com/ngkeeper/ngkeeper/shared/internal/cli/intentdir"
 	"github.com/ngkeeper/ngkeeper/shared/internal/cli/preview"
 	"github.com/ngkeeper/ngkeeper/shared/internal/cli/screen"
 	"github.com/ngkeeper/ngkeeper/shared/internal/fleet"
@@ -15,18 +16,20 @@ import (
 // Scripts depend on these shapes, so they stand apart from the stored ones. A list is never null.
 
 type fleetJSON struct {
-	Complete     bool            `json:"complete"`
-	RemovesNodes int             `json:"removesNodes"`
-	MayShrink    []string        `json:"mayShrink"`
-	Parameters   []parameterJSON `json:"parameters"`
-	Nodegroups   []groupJSON     `json:"nodegroups"`
-	Findings     []findingJSON   `json:"findings"`
+	Complete     bool                `json:"complete"`
+	RemovesNodes int                 `json:"removesNodes"`
+	MayShrink    []string            `json:"mayShrink"`
+	Parameters   []parameterJSON     `json:"parameters"`
+	Nodegroups   []groupJSON         `json:"nodegroups"`
+	Findings     []findingJSON       `json:"findings"`
+	Warnings     []intentdir.Problem `json:"warnings"`
 }
 
 type parameterJSON struct {
 	Document intent.ID   `json:"document"`
 	Action   edit.Action `json:"action"`
 	Notes    []string    `json:"notes"`
+	Covers   *int        `json:"covers,omitempty"`
 }
 
 type groupJSON struct {
@@ -102,12 +105,16 @@ type entryJSON struct {
 
 // FleetJSON is the JSON of both plan and status.
 func FleetJSON(out *screen.Screen, edits []edit.Edit, f *preview.Fleet) {
+	out.JSON(fleetOf(edits, f, nil))
+}
+
+func fleetOf(edits []edit.Edit, f *preview.Fleet, warnings []intentdir.Problem) fleetJSON {
 	now, held := f.Removes()
-	out.JSON(fleetJSON{
+	return fleetJSON{
 		Complete: f.Complete(), RemovesNodes: now + held, MayShrink: each(f.MayShrink(), fleet.Key.String),
-		Nodegroups: each(f.Groups, groupOf), Findings: each(f.Findings, findingOf),
-		Parameters: each(edits, func(e edit.Edit) parameterJSON { return parameterJSON{e.ID, e.Action, notNil(e.Notes)} }),
-	})
+		Nodegroups: each(f.Groups, groupOf), Findings: each(f.Findings, findingOf), Warnings: notNil(warnings),
+		Parameters: each(edits, func(e edit.Edit) parameterJSON { return parameterJSON{e.ID, e.Action, notNil(e.Notes), e.Covers} }),
+	}
 }
 
 // HistoryJSON is the JSON of history.

@@ -2,8 +2,6 @@ package render
 
 import (
 	"fmt"
-	"io"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -17,57 +15,86 @@ import (
 	"github.com/ngkeeper/ngkeeper/shared/internal/plan"
 )
 
-// Plan shows the edits to parameters, and what the functions would then do.
+// Plan shows the edits to one account's parameters, and what the functions would then do.
 func Plan(out *screen.Screen, edits []edit.Edit, f *preview.Fleet) {
-	planBody(out, edits, f)
-	out.Styledf(screen.Bold, "%s", planSummary(edits, f))
+	Review{Accounts: []AccountPlan{{Edits: edits, Fleet: f}}}.Text(out)
 }
 
-var (
-	indentedSign = regexp.MustCompile(`(?m)^( +)([-+~!]) `)
-	backticks    = regexp.MustCompile("`+")
-)
-
-// PlanMarkdown is Plan for a pull request. All text that others wrote is inside one code block.
-func PlanMarkdown(w io.Writer, edits []edit.Edit, f *preview.Fleet) error {
-	var text strings.Builder
-	planBody(screen.New(&text, false), edits, f)
-	page := "### ngkeeper\n\n" + planSummary(edits, f) + "\n"
-	if body := strings.TrimSpace(text.String()); body != "" {
-		fence := "```"
-		for _, run := range backticks.FindAllString(body, -1) {
-			fence = max(fence, run+"`")
+// entries are the parts of one account's plan, in the order in which they read best.
+func (p AccountPlan) entries() (all []entry) {
+	add := func(weight weight, show func(*screen.Screen)) { all = append(all, entry{weight: weight, show: show}) }
+	for i, e := range p.Edits {
+		if i == 0 {
+			add(layout, func(out *screen.Screen) { out.Styledf(screen.Bold, "Parameters") })
 		}
-		// A diff block colours the lines that have their sign in the first column.
-		page += "\n" + fence + "diff\n" + indentedSign.ReplaceAllString(body, "$2$1 ") + "\n" + fence + "\n"
-	}
-	_, err := io.WriteString(w, page)
-	return err
-}
-
-func planBody(out *screen.Screen, edits []edit.Edit, f *preview.Fleet) {
-	if len(edits) > 0 {
-		out.Styledf(screen.Bold, "Parameters")
-		for _, e := range edits {
-			showEdit(out, e)
+		add(weighEdit(e), func(out *screen.Screen) { showEdit(out, e) })
+		if i == len(p.Edits)-1 {
+			add(layout, (*screen.Screen).Blank)
 		}
-		out.Blank()
 	}
+	f := p.Fleet
+	mayShrink := f.MayShrink()
 	for _, g := range f.Groups {
 		if len(g.Steps)+len(g.Findings)+len(g.Notes) == 0 {
 			continue
 		}
-		heading(out, g)
-		steps(out, g.Steps)
-		// The steps say all that a Drifted finding does.
-		findings(out, "  ", f.Now, slices.DeleteFunc(slices.Clone(g.Dated), func(f preview.Finding) bool { return f.Reason == plan.Drifted }))
-		notes(out, g.Notes)
-		out.Blank()
+		add(weighGroup(g, slices.Contains(mayShrink, g.Key)), func(out *screen.Screen) {
+			heading(out, g)
+			steps(out, g.Steps)
+			// The steps say all that a Drifted finding does.
+			findings(out, "  ", f.Now, slices.DeleteFunc(slices.Clone(g.Dated), func(f preview.Finding) bool { return f.Reason == plan.Drifted }))
+			notes(out, g.Notes)
+			out.Blank()
+		})
+	}
+	for i := range f.Findings {
+		add(needsALook, func(out *screen.Screen) { findings(out, "", f.Now, f.Findings[i:i+1]) })
 	}
 	if len(f.Findings) > 0 {
-		findings(out, "", f.Now, f.Findings)
-		out.Blank()
+		add(layout, (*screen.Screen).Blank)
 	}
+	return all
+}
+
+func weighEdit(e edit.Edit) weight {
+	switch {
+	case e.Action == edit.Refuse:
+		return stopsThePush
+	case e.Action == edit.Delete:
+		return takesAway
+	case coversNothing(e):
+		return needsALook
+	}
+	return routine
+}
+
+func weighGroup(g preview.Group, mayShrink bool) weight {
+	_, takes := preview.Unshown(g.Steps, nil)
+	switch {
+	case slices.ContainsFunc(g.Steps, func(step plan.Step) bool { return step.Removes() > 0 }):
+		return removesNodes
+	case takes, mayShrink:
+		return takesAway
+	case g.State == plan.Blocked, g.State == plan.Unknown:
+		return needsALook
+	}
+	return routine
+}
+
+func coversNothing(e edit.Edit) bool { return e.After != nil && e.Covers != nil && *e.Covers == 0 }
+
+func coverage(e edit.Edit) screen.Cell {
+	verb := "covers "
+	if e.Action == edit.Delete {
+		verb = "covered "
+	}
+	switch {
+	case e.Covers == nil:
+		return screen.Cell{}
+	case *e.Covers == 0:
+		return screen.Cell{Text: "(" + verb + "no nodegroup)", Style: screen.Yellow}
+	}
+	return screen.Cell{Text: "(" + verb + Count(*e.Covers, "nodegroup") + ")", Style: screen.Faint}
 }
 
 func showEdit(out *screen.Screen, e edit.Edit) {
@@ -75,7 +102,8 @@ func showEdit(out *screen.Screen, e edit.Edit) {
 		edit.Create: {Text: "+", Style: screen.Green}, edit.Update: {Text: "~", Style: screen.Yellow}, edit.Delete: {Text: "-", Style: screen.Red},
 		edit.Keep: {Text: " "}, edit.Refuse: {Text: "!", Style: screen.Red},
 	}[e.Action]
-	out.Styledf(look.Style, "  %s %s %s", look.Text, e.Action, e.ID)
+	look.Text = fmt.Sprintf("%s %s %s", look.Text, e.Action, e.ID)
+	out.Table("  ", screen.Row{look, coverage(e)})
 	for _, note := range e.Notes {
 		out.Linef("      %s", note)
 	}
@@ -100,34 +128,5 @@ func showEdit(out *screen.Screen, e edit.Edit) {
 // Hazard says why a push is refused, and how to make it all the same.
 func Hazard(h *edit.Hazard) string {
 	return fmt.Sprintf("The functions act on each write as it lands, and after this one %s could get a step that the plan does not show: %s. Push it apart from %s, and read each plan.",
-		h.Nodegroup, Changes(h.Step.Action, h.Step.Changes), list(h.Others))
-}
-
-func planSummary(edits []edit.Edit, f *preview.Fleet) string {
-	var work []string
-	if writes := len(edit.InOrder(edits, f.Now)); writes > 0 {
-		work = append(work, Count(writes, "parameter")+" to write")
-	}
-	if n := f.Steps(); n > 0 {
-		work = append(work, Count(n, "step"))
-	}
-	summary := "Plan: " + strings.Join(work, ", ") + "."
-	switch {
-	case len(work) > 0:
-	case f.Complete():
-		summary = "Nothing to write."
-	default:
-		summary = "No steps in what could be read."
-	}
-	now, held := f.Removes()
-	if now > 0 {
-		summary += fmt.Sprintf(" It removes %s.", plan.Nodes(now))
-	}
-	if held > 0 {
-		summary += fmt.Sprintf(" Steps that are held would remove %s.", plan.Nodes(held))
-	}
-	if n := len(f.MayShrink()); n > 0 {
-		summary += fmt.Sprintf(" %s may shrink later, which cannot be planned yet.", Count(n, "nodegroup"))
-	}
-	return summary + " " + tally(f)
+		h.Nodegroup, Changes(h.Step.Action, h.Step.Changes), strings.Join(FirstOf(each(h.Others, func(id intent.ID) string { return string(id) }), 10), ", "))
 }

@@ -47,11 +47,17 @@ func Cells(style Style, texts ...string) Row {
 type Screen struct {
 	out    io.Writer
 	colour bool
+	label  string
 	err    error
 }
 
 // New returns a screen that writes to out.
 func New(out io.Writer, colour bool) *Screen { return &Screen{out: out, colour: colour} }
+
+// Labelled returns a screen on the same stream that starts each line with label.
+func (s *Screen) Labelled(label string) *Screen {
+	return &Screen{out: s.out, colour: s.colour, label: escape(label)}
+}
 
 // Err is the first write that failed.
 func (s *Screen) Err() error { return s.err }
@@ -63,6 +69,9 @@ func (s *Screen) Linef(format string, args ...any) { s.Styledf(Plain, format, ar
 func (s *Screen) Styledf(style Style, format string, args ...any) {
 	s.Table("", Cells(style, fmt.Sprintf(format, args...)))
 }
+
+// Markdown writes a page whose lines a Screen has escaped already.
+func (s *Screen) Markdown(page string) { s.write(page) }
 
 // Blank writes an empty line.
 func (s *Screen) Blank() { s.write("\n") }
@@ -77,7 +86,7 @@ func (s *Screen) Table(indent string, rows ...Row) {
 	}
 	for _, row := range rows {
 		var line strings.Builder
-		gap := indent
+		gap := s.label + indent
 		for i, cell := range row {
 			text := escape(cell.Text)
 			if text != "" {

@@ -1,0 +1,58 @@
+package edit
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/ngkeeper/ngkeeper/shared/internal/cli/intentdir"
+	"github.com/ngkeeper/ngkeeper/shared/internal/cli/preview"
+	"github.com/ngkeeper/ngkeeper/shared/internal/engine/account"
+	"github.com/ngkeeper/ngkeeper/shared/internal/intent"
+)
+
+// CountCovered sets each write's Covers, unless some nodegroup could not be read.
+func CountCovered(edits []Edit, f *preview.Fleet) {
+	if f.ReadFailed() {
+		return
+	}
+	for i, e := range edits {
+		if !e.Writes() {
+			continue
+		}
+		edits[i].Covers = new(0)
+		for _, g := range f.Groups {
+			if covers(cmp.Or(e.After, e.Before), g) {
+				*edits[i].Covers++
+			}
+		}
+	}
+}
+
+// BeyondPruning names the clusters that have no directory in dir, and a document that pruning would otherwise delete.
+func BeyondPruning(ctx context.Context, acct *account.Account, snapshot *preview.Snapshot, dir *intentdir.Dir) (clusters []string, err error) {
+	saved := snapshot.Intent
+	if !snapshot.WholeFleet() {
+		if saved, err = acct.Intent(ctx, ""); err != nil {
+			return nil, err
+		}
+	}
+	for _, cluster := range slices.Sorted(maps.Keys(saved)) {
+		if slices.Contains(dir.Clusters, cluster) {
+			continue
+		}
+		// One at a time, since the first usually settles it.
+		for _, doc := range saved[cluster] {
+			edits, err := Prune(ctx, acct, intent.Set{cluster: {doc}}, &intentdir.Dir{Clusters: []string{cluster}})
+			if err != nil {
+				return nil, err
+			}
+			if !IsOwnPause(doc.ID) && slices.ContainsFunc(edits, Edit.Writes) {
+				clusters = append(clusters, cluster)
+				break
+			}
+		}
+	}
+	return clusters, nil
+}

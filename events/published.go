@@ -83,4 +83,12 @@ type Notification struct {
 	Since time.Time `json:"since"`
 	Fix   string    `json:"fix"`
 	Text  string    `json:"text"`
+	Chat  Chat      `json:"chat"`
+}
+
+// Chat holds a Notification's lines as Markdown code spans, in which nothing is a mention or a link in Slack or Teams.
+type Chat struct {
+	Where string `json:"where"`
+	What  string `json:"what"`
+	Fix   string `json:"fix"`
 }

@@ -16,6 +16,7 @@ import (
 
 	entry "github.com/ngkeeper/ngkeeper/shared/cli"
 	"github.com/ngkeeper/ngkeeper/shared/internal/cli"
+	"github.com/ngkeeper/ngkeeper/shared/internal/e2e/template"
 	"github.com/ngkeeper/ngkeeper/shared/internal/sim/awssim"
 	"github.com/ngkeeper/ngkeeper/shared/internal/sim/rig"
 )
@@ -35,10 +36,11 @@ func TestScripts(t *testing.T) {
 		t.Fatal(err)
 	}
 	_, granted, _ := strings.Cut(string(permissions), "| CLI use |")
+	policies := loadPolicies(t)
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata", RequireExplicitExec: true, UpdateScripts: *cli.Update, Cmds: scriptCommands(),
 		Setup: func(env *testscript.Env) error {
-			w := &world{Rig: rig.New(rig.Options{}), granted: granted, shown: map[*rig.Rig]int{}}
+			w := &world{Rig: rig.New(rig.Options{}), granted: granted, policies: policies, shown: map[*rig.Rig]int{}}
 			w.stacks = map[place]*rig.Rig{{awssim.Account, awssim.Region}: w.Rig}
 			env.Values[worldKey{}] = w
 			env.Setenv("AWS_EC2_METADATA_DISABLED", "true")
@@ -54,9 +56,12 @@ type worldKey struct{}
 type world struct {
 	// Rig is the account that the script plays in.
 	*rig.Rig
-	stacks   map[place]*rig.Rig
-	trusted  []string
-	heads    map[string]int
+	stacks  map[place]*rig.Rig
+	trusted []string
+	heads   map[string]int
+	// used are the grants of policies that commands have needed.
+	used     []string
+	policies *template.Stack
 	granted  string
 	terminal bool
 	// answer is called when the command reads standard input.
@@ -118,9 +123,10 @@ func (w *world) ngkeeper(ts *testscript.TestScript, wantCode int, args []string)
 // audit holds every run of every script to what the command promises.
 func (w *world) audit(ts *testscript.TestScript, args []string, calls []awssim.Call) {
 	for _, c := range calls {
+		w.authorize(ts, args, c)
 		switch {
 		case c.Caller != caller:
-		case c.Write && (c.Service != awssim.SSM || !slices.Contains([]string{"push", "pause", "unpause"}, args[0])):
+		case c.Write && (c.Service != awssim.SSM || !slices.Contains(writers, args[0])):
 			ts.Fatalf("%s wrote: %s", args[0], c)
 		case c.Service != awssim.STS && !strings.Contains(w.granted, "`"+c.Action()+"`"):
 			ts.Fatalf("docs/permissions.md does not list %s", c.Action())
@@ -145,7 +151,7 @@ func scriptCommands() map[string]func(*testscript.TestScript, bool, []string) {
 		"group": (*world).group, "event": (*world).event, "param": (*world).param, "stack": (*world).stack, "fault": (*world).fault,
 		"pass": (*world).pass, "live": (*world).live, "saved": (*world).saved, "writes": (*world).writes, "file": (*world).file,
 		"busiest": (*world).busiest, "calls": (*world).countCalls, "fleet": (*world).fleet, "files": (*world).files, "measure": (*world).measure,
-		"account": (*world).account, "trust": (*world).trust, "during": (*world).during, "head": (*world).head,
+		"account": (*world).account, "trust": (*world).trust, "during": (*world).during, "head": (*world).head, "unused": (*world).unused,
 	}
 	commands := map[string]func(*testscript.TestScript, bool, []string){}
 	for name, verb := range verbs {

@@ -52,13 +52,7 @@ func (o options) commonGrants(function string) []grant {
 		{sid: "ReadGroups", actions: []string{"autoscaling:DescribeAutoScalingGroups"}, resources: []string{"*"}, wildcard: noResource},
 		{sid: "ListIntent", actions: []string{"ssm:GetParametersByPath"}, resources: listed, wildcard: anyDocument},
 		{sid: "ReadIntentHistory", actions: []string{"ssm:GetParameterHistory"}, resources: documents, wildcard: anyDocument},
-		{
-			sid: "DecryptIntent", when: o.hasKey, actions: []string{"kms:Decrypt"}, resources: []string{"${KmsKeyArn}"},
-			conditions: conditions{
-				"StringEquals": {"kms:ViaService": {*sub("ssm.${AWS::Region}.amazonaws.com")}},
-				"StringLike":   {"kms:EncryptionContext:PARAMETER_ARN": {*sub(documents[0])}},
-			},
-		},
+		o.keyGrant("DecryptIntent", "kms:Decrypt"),
 		{sid: "ReadMemory", actions: []string{"dynamodb:GetItem", "dynamodb:Query"}, resources: table},
 		{
 			sid: "WriteOwnMemory", actions: []string{"dynamodb:PutItem", "dynamodb:DeleteItem"}, resources: table,
@@ -80,6 +74,17 @@ func (o options) commonGrants(function string) []grant {
 			wildcard:  "Lambda names the streams of the function's own log group.",
 		},
 		{sid: "KeepFailedEvents", actions: []string{"sqs:SendMessage"}, resources: []string{"${" + failureQueueID + ".Arn}"}},
+	}
+}
+
+// keyGrant allows the key's use only through Parameter Store, and only for intent.
+func (o options) keyGrant(sid string, actions ...string) grant {
+	return grant{
+		sid: sid, when: o.hasKey, actions: actions, resources: []string{"${KmsKeyArn}"},
+		conditions: conditions{
+			"StringEquals": {"kms:ViaService": {*sub("ssm.${AWS::Region}.amazonaws.com")}},
+			"StringLike":   {"kms:EncryptionContext:PARAMETER_ARN": {*sub(documents[0])}},
+		},
 	}
 }
 

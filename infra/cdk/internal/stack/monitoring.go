@@ -12,7 +12,7 @@ func metric(name, statistic string) cloudwatch.Metric {
 }
 
 func (b *builder) addAlarms() []interfacesawscloudwatch.IAlarmRef {
-	notify := awscloudwatchactions.NewSnsAction(b.topic)
+	notify := []cloudwatch.IAlarmAction{awscloudwatchactions.NewSnsAction(b.topic), awscloudwatchactions.NewSnsAction(b.chatTopic)}
 	var alarms []interfacesawscloudwatch.IAlarmRef
 	add := func(name, advice string, props cloudwatch.AlarmProps) cloudwatch.Alarm {
 		props.AlarmName, props.AlarmDescription, props.Threshold = new(physicalName(name)), &advice, new(1.0)
@@ -20,7 +20,7 @@ func (b *builder) addAlarms() []interfacesawscloudwatch.IAlarmRef {
 			props.TreatMissingData = cloudwatch.TreatMissingData_NOT_BREACHING
 		}
 		alarm := construct(b, name+"Alarm", cloudwatch.NewAlarm, &props)
-		alarm.AddAlarmAction(notify)
+		alarm.AddAlarmAction(notify...)
 		alarms = append(alarms, alarm)
 		return alarm
 	}
@@ -32,7 +32,7 @@ func (b *builder) addAlarms() []interfacesawscloudwatch.IAlarmRef {
 			ComparisonOperator: cloudwatch.ComparisonOperator_LESS_THAN_THRESHOLD,
 			EvaluationPeriods:  new(2.0),
 			TreatMissingData:   cloudwatch.TreatMissingData_BREACHING,
-		}).AddOkAction(notify)
+		}).AddOkAction(notify...)
 	add("NodegroupsUnknown", "Every sweep for fifteen minutes had nodegroups that it could not read. Run ngkeeper status to see which.",
 		cloudwatch.AlarmProps{Metric: metric("Unknown", "Minimum"), EvaluationPeriods: new(3.0)})
 	add("EventsFailed", "An event could not be delivered or handled. The sweep makes up for any but a Notification. "+

@@ -61,24 +61,37 @@ func resolved(resource string) *string {
 }
 
 func (b *builder) addPolicy(function string, role awsiam.Role) awsiam.CfnPolicy {
-	var statements []any
-	var suppressions []*cdknag.NagPackSuppression
-	asFinding := strings.NewReplacer("${", "<", "}", ">")
-	for _, g := range b.options.grants(function) {
-		statements = append(statements, g.statement())
-		for _, resource := range g.resources {
-			if g.wildcard != "" && strings.Contains(resource, "*") {
-				suppressions = append(suppressions, &cdknag.NagPackSuppression{
-					Id: new("AwsSolutions-IAM5"), Reason: &g.wildcard, AppliesTo: &[]any{"Resource::" + asFinding.Replace(resource)},
-				})
-			}
-		}
-	}
+	grants := b.options.grants(function)
 	policy := awsiam.NewCfnPolicy(b.stack, new(function+"Policy"), &awsiam.CfnPolicyProps{
 		PolicyName:     new(physicalName(function)),
 		Roles:          &[]*string{role.RoleName()},
-		PolicyDocument: map[string]any{"Version": "2012-10-17", "Statement": statements},
+		PolicyDocument: policyDocument(grants),
 	})
-	cdknag.NagSuppressions_AddResourceSuppressions(policy, &suppressions, nil)
+	explainWildcards(policy, grants)
 	return policy
+}
+
+func policyDocument(grants []grant) map[string]any {
+	var statements []any
+	for _, g := range grants {
+		statements = append(statements, g.statement())
+	}
+	return map[string]any{"Version": "2012-10-17", "Statement": statements}
+}
+
+func explainWildcards(policy awscdk.CfnResource, grants []grant) {
+	var suppressions []*cdknag.NagPackSuppression
+	asFinding := strings.NewReplacer("${", "<", "}", ">")
+	for _, g := range grants {
+		var findings []any
+		for _, resource := range g.resources {
+			if g.wildcard != "" && strings.Contains(resource, "*") {
+				findings = append(findings, "Resource::"+asFinding.Replace(resource))
+			}
+		}
+		if len(findings) > 0 {
+			suppressions = append(suppressions, &cdknag.NagPackSuppression{Id: new("AwsSolutions-IAM5"), Reason: &g.wildcard, AppliesTo: &findings})
+		}
+	}
+	cdknag.NagSuppressions_AddResourceSuppressions(policy, &suppressions, nil)
 }

@@ -88,7 +88,9 @@ func (b *builder) addRule(rule events.Rule) error {
 			}))
 		case name == "topic":
 			target.Arn, target.InputTransformer = b.topic.TopicArn(), emailText()
-			resource.Node().AddDependency(b.topic)
+			targets = append(targets, target)
+			target = &awsevents.CfnRule_TargetProperty{Id: new("chat"), Arn: b.chatTopic.TopicArn(), InputTransformer: chatText(), DeadLetterConfig: target.DeadLetterConfig}
+			resource.Node().AddDependency(b.topic, b.chatTopic)
 		default:
 			return fmt.Errorf("target %q is not topic, %s", name, strings.Join(functionNames, ", "))
 		}

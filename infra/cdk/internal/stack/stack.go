@@ -18,7 +18,8 @@ import (
 )
 
 const (
-	product = "ngkeeper"
+	product           = "ngkeeper"
+	settingsParameter = "/ngkeeper/stack"
 
 	apply   = "apply"
 	enforce = "enforce"
@@ -32,6 +33,7 @@ type builder struct {
 	options   options
 	failures  awssqs.Queue
 	topic     awssns.Topic
+	chatTopic awssns.Topic
 	functions map[string]awslambda.Function
 }
 
@@ -47,7 +49,7 @@ func New(app awscdk.App, code Code) (awscdk.Stack, error) {
 	b.options = newOptions(b.stack)
 	table := b.addTable()
 	b.addFailureQueue()
-	b.addTopic()
+	b.addTopics()
 	sources := code.sources(b.stack)
 	for _, name := range functionNames {
 		b.addFunction(name, sources[name]).Node().AddDependency(table)
@@ -57,9 +59,7 @@ func New(app awscdk.App, code Code) (awscdk.Stack, error) {
 	}
 	b.addSettingsParameter()
 	b.addDashboard(b.addAlarms())
-	awscdk.NewCfnOutput(b.stack, new("TopicArn"), &awscdk.CfnOutputProps{
-		Value: b.topic.TopicArn(), Description: new("Gets the notifications and alarms"),
-	})
+	b.addCommandLinePolicies()
 	awscdk.NewCfnOutput(b.stack, new("FailureQueueUrl"), &awscdk.CfnOutputProps{
 		Value: b.failures.QueueUrl(), Description: new("Holds events that could not be delivered or handled"),
 	})
@@ -85,7 +85,7 @@ func (b *builder) addTable() awsdynamodb.Table {
 // addSettingsParameter tells the CLI how the functions are set up.
 func (b *builder) addSettingsParameter() {
 	construct(b, "Settings", awsssm.NewStringParameter, &awsssm.StringParameterProps{
-		ParameterName: new("/ngkeeper/stack"),
+		ParameterName: new(settingsParameter),
 		Description:   new("The settings of ngkeeper's functions, for its CLI. Change them by deploying the stack."),
 		StringValue:   b.stack.ToJsonString(b.options.settings(), nil),
 	})

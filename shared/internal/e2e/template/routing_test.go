@@ -78,14 +78,14 @@ func TestAnotherPrefixLeavesTheDefaultOneUnwatched(t *testing.T) {
 func TestANotificationBecomesLinesThatAPersonCanRead(t *testing.T) {
 	var event struct {
 		Account, Region string
-		Detail          map[string]string
+		Detail          map[string]any
 	}
 	if err := json.Unmarshal(must(os.ReadFile(samples+"ngkeeper-notification.json")), &event); err != nil {
 		t.Fatal(err)
 	}
 	values := map[string]string{"$.account": event.Account, "$.region": event.Region}
 	for field, value := range event.Detail {
-		values["$.detail."+field] = value
+		values["$.detail."+field], _ = value.(string)
 	}
 	transformer := must(template.Properties[struct {
 		Targets []struct {

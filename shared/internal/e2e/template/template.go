@@ -175,6 +175,7 @@ func (s *Stack) readRules(d Deployment) error {
 				return fmt.Errorf("%s has no permission to invoke %s", id, target.Arn)
 			}
 		}
+		read.Targets = slices.Compact(read.Targets) // "topic" stands for both topics.
 		s.Rules = append(s.Rules, read)
 	}
 	slices.SortFunc(s.Rules, func(a, b events.Rule) int { return strings.Compare(a.Name, b.Name) })

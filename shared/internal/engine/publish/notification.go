@@ -43,6 +43,7 @@ func Notification(id string, findings []Placed) events.Notification {
 		Where:   oneLine(firstOf(places, placesNamed)), What: oneLine(what), Fix: oneLine(oldest.Fix),
 	}
 	n.Text = fmt.Sprintf("%s\n\nWhere: %s\nWhat: %s\nSince: %s\nFix: %s\n", n.Subject, n.Where, n.What, n.Since.Format(time.RFC3339), n.Fix)
+	n.Chat = forChat(n)
 	return n
 }
 

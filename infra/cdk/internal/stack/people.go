@@ -1,0 +1,51 @@
+package stack
+
+import (
+	"github.com/aws/aws-cdk-go/awscdk/v2"
+	"github.com/aws/aws-cdk-go/awscdk/v2/awsiam"
+)
+
+// These policies are for the roles of people and pipelines. The stack attaches them to nothing.
+
+const noListResource = "eks:ListClusters, events:ListRules and Auto Scaling's Describe actions accept no resource."
+
+func (b *builder) addCommandLinePolicies() {
+	b.addManagedPolicy("ReadPolicy", "Runs every ngkeeper command that only reads", b.options.readGrants())
+	b.addManagedPolicy("PushPolicy", "Runs every ngkeeper command. Whoever saves intent can resize nodegroups", append(b.options.readGrants(), b.options.pushGrants()...))
+}
+
+// addManagedPolicy leaves the name to CloudFormation, since IAM's names are shared by all Regions.
+// A new description would replace the policy, and so lose what it is attached to.
+func (b *builder) addManagedPolicy(id, description string, grants []grant) {
+	policy := awsiam.NewCfnManagedPolicy(b.stack, &id, &awsiam.CfnManagedPolicyProps{Description: &description, PolicyDocument: policyDocument(grants)})
+	explainWildcards(policy, grants)
+	awscdk.NewCfnOutput(b.stack, new(id+"Arn"), &awscdk.CfnOutputProps{Value: policy.Ref(), Description: &description})
+}
+
+func (o options) readGrants() []grant {
+	return []grant{
+		{sid: "List", actions: []string{"eks:ListClusters", "autoscaling:DescribeAutoScalingGroups", "events:ListRules"}, resources: []string{"*"}, wildcard: noListResource},
+		{
+			sid: "ReadNodegroups", actions: []string{"eks:ListNodegroups", "eks:DescribeNodegroup", "eks:DescribeUpdate"},
+			resources: []string{clusters[0], nodegroups[0]}, wildcard: anyNodegroup,
+		},
+		{
+			sid: "ReadIntent", actions: []string{"ssm:GetParametersByPath", "ssm:GetParameterHistory", "ssm:ListTagsForResource"},
+			resources: []string{intentRoot, documents[0]}, wildcard: anyDocument,
+		},
+		o.keyGrant("DecryptIntent", "kms:Decrypt"),
+		{sid: "ReadSettings", actions: []string{"ssm:GetParameter"}, resources: []string{arn("ssm", "parameter"+settingsParameter)}},
+		{sid: "ReadMemory", actions: []string{"dynamodb:GetItem", "dynamodb:Query"}, resources: table},
+		{
+			sid: "ReadRules", actions: []string{"events:ListTargetsByRule"}, resources: []string{arn("events", "rule/"+physicalName("*"))},
+			wildcard: "doctor checks each of the stack's rules.",
+		},
+	}
+}
+
+func (o options) pushGrants() []grant {
+	return []grant{
+		{sid: "WriteIntent", actions: []string{"ssm:GetParameter", "ssm:PutParameter", "ssm:DeleteParameter"}, resources: documents, wildcard: anyDocument},
+		o.keyGrant("EncryptIntent", "kms:Encrypt", "kms:GenerateDataKey"),
+	}
+}

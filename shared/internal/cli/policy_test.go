@@ -1,0 +1,55 @@
+package cli_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/ngkeeper/ngkeeper/shared/internal/e2e/template"
+	"github.com/ngkeeper/ngkeeper/shared/internal/fleet"
+	"github.com/ngkeeper/ngkeeper/shared/internal/sim/awssim"
+)
+
+// writers are the commands that save intent, and so need PushPolicy. Every other must work with ReadPolicy.
+var writers = []string{"push", "pause", "unpause", "wake", "sleep"}
+
+func loadPolicies(t *testing.T) *template.Stack {
+	t.Helper()
+	holders, err := template.Load(t, template.Deployment{Region: awssim.Region, Account: awssim.Account}).Holders()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return holders
+}
+
+// authorize fails the script if the stack's policy for the command would deny the call.
+func (w *world) authorize(ts *testscript.TestScript, args []string, c awssim.Call) {
+	if c.Caller != caller || c.Service == awssim.STS || slices.Contains(args, "--prefix") {
+		return
+	}
+	policy := fleet.Function(template.ReadPolicy)
+	if slices.Contains(writers, args[0]) {
+		policy = template.PushPolicy
+	}
+	for _, resource := range c.Resources {
+		grant, allowed, err := w.policies.Allows(policy, c.Action(), resource.ARN, nil)
+		if ts.Check(err); !allowed {
+			ts.Fatalf("%s does not allow %s", policy, c)
+		}
+		w.used = append(w.used, grant.Sid+" "+grant.Action)
+	}
+}
+
+// unused prints what PushPolicy, which holds all of ReadPolicy, grants and no command of the script has used.
+func (w *world) unused(ts *testscript.TestScript, _ []string) {
+	var unused []string
+	for _, grant := range w.policies.Grants() {
+		if name := grant.Sid + " " + grant.Action; grant.Function == template.PushPolicy && !slices.Contains(w.used, name) {
+			unused = append(unused, name)
+		}
+	}
+	fmt.Fprint(ts.Stdout(), strings.Join(unused, "\n"))
+}

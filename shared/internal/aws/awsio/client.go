@@ -21,6 +21,8 @@ const (
 	eksRate         = 20
 	autoScalingRate = 5
 	ssmRate         = 10
+	// ssmListingRate is for long listings. It gets through intent.MaxDocuments in 25 s.
+	ssmListingRate = 20
 	// ssmSlowRate is Parameter Store's own limit for history and for writes.
 	ssmSlowRate = 3
 )
@@ -49,6 +51,8 @@ type Client struct {
 	autoScaling  *autoscaling.Client
 	ssm, ssmSlow *ssm.Client
 	eventBridge  *eventbridge.Client
+	// atListingRate is an option for one call of ssm.
+	atListingRate func(*ssm.Options)
 }
 
 // New makes the clients. Of cfg, only the retry settings are replaced.
@@ -67,6 +71,7 @@ func New(cfg aws.Config, clock Clock) *Client {
 		own.APIOptions = append(own.APIOptions[:len(own.APIOptions):len(own.APIOptions)], p.install)
 		return own
 	}
+	listing := paced("ssm", ssmListingRate)
 	return &Client{
 		clock:       clock,
 		DynamoDB:    dynamodb.NewFromConfig(paced("dynamodb", rate.Inf)),
@@ -75,5 +80,7 @@ func New(cfg aws.Config, clock Clock) *Client {
 		ssm:         ssm.NewFromConfig(paced("ssm", ssmRate)),
 		ssmSlow:     ssm.NewFromConfig(paced("ssm", ssmSlowRate)),
 		eventBridge: eventbridge.NewFromConfig(paced("events", rate.Inf)),
+
+		atListingRate: func(o *ssm.Options) { o.APIOptions = listing.APIOptions },
 	}
 }

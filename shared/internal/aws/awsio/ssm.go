@@ -14,12 +14,20 @@ import (
 	"github.com/ngkeeper/ngkeeper/shared/internal/intent"
 )
 
+// longListing is the number of documents past which the listing of one cluster speeds up, so that it still leaves an
+// invocation time to write. A listing of all intent is quick from its start, since only drift makes one each minute.
+const longListing = 500
+
 // Documents lists the intent under prefix for one cluster, or all of it if cluster is "".
 // A listing counts only when read to its last page, so with an error it gives nothing.
 func (c *Client) Documents(ctx context.Context, prefix, cluster string) (docs []*intent.Document, err error) {
 	in := &ssm.GetParametersByPathInput{Path: new(strings.TrimSuffix(prefix+"/"+cluster, "/")), Recursive: new(true), WithDecryption: new(true)}
 	for pages := ssm.NewGetParametersByPathPaginator(c.ssm, in); pages.HasMorePages(); {
-		page, err := pages.NextPage(ctx)
+		var pace []func(*ssm.Options)
+		if cluster == "" || len(docs) >= longListing {
+			pace = append(pace, c.atListingRate)
+		}
+		page, err := pages.NextPage(ctx, pace...)
 		if err != nil {
 			return nil, withKeyAdvice(err)
 		}

@@ -7,7 +7,6 @@ import (
 
 	"github.com/ngkeeper/ngkeeper/shared/internal/cli/render"
 	"github.com/ngkeeper/ngkeeper/shared/internal/engine/account"
-	"github.com/ngkeeper/ngkeeper/shared/internal/engine/sweep"
 	"github.com/ngkeeper/ngkeeper/shared/internal/fleet"
 	"github.com/ngkeeper/ngkeeper/shared/internal/intent"
 )
@@ -29,9 +28,6 @@ func documents(ctx context.Context, acct *account.Account) Check {
 		return unreadable(name, err)
 	}
 	detail := "you can read " + render.Count(len(docs), "document")
-	if len(docs) > sweep.DocumentsThatFit {
-		return Check{name, Fail, fmt.Sprintf("%s, and with more than %d sweeps run out of time", detail, sweep.DocumentsThatFit), sweep.TooManyDocuments}
-	}
 	if invalid := slices.DeleteFunc(docs, func(doc *intent.Document) bool { return !doc.Invalid() }); len(invalid) > 0 {
 		return Check{name, Fail, fmt.Sprintf("%s, with %d invalid, such as %s", detail, len(invalid), invalid[0].ID), "ngkeeper status gives the line and the cause."}
 	}

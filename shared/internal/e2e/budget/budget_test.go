@@ -3,13 +3,10 @@ package budget_test
 import (
 	"errors"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
-	"github.com/ngkeeper/ngkeeper/shared/internal/aws/store"
 	"github.com/ngkeeper/ngkeeper/shared/internal/e2e/budget"
-	"github.com/ngkeeper/ngkeeper/shared/internal/engine/sweep"
 	"github.com/ngkeeper/ngkeeper/shared/internal/fleet"
 	"github.com/ngkeeper/ngkeeper/shared/internal/sim/rig"
 )
@@ -137,16 +134,4 @@ func edit(t *testing.T, f *budget.Fleet) budget.Calls {
 	})
 	check(t, err)
 	return calls
-}
-
-func TestSweepPointsToMatchPastTheDocumentsThatFit(t *testing.T) {
-	f := settled(t, 30, budget.Options{})
-	for _, documents := range []int{sweep.DocumentsThatFit, sweep.DocumentsThatFit + 1} {
-		check(t, f.AddDocuments(documents))
-		_, outcome := sweepAlone(t, f)
-		told := slices.ContainsFunc(outcome.Findings, func(f store.OpenFinding) bool { return strings.Contains(f.Fix, "using match") })
-		if told != (documents > sweep.DocumentsThatFit) || outcome.InSync != f.Size() {
-			t.Errorf("with %d documents: %+v", documents, outcome)
-		}
-	}
 }

@@ -12,8 +12,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/ngkeeper/ngkeeper/shared/internal/e2e/template"
-	"github.com/ngkeeper/ngkeeper/shared/internal/intent"
 	"github.com/ngkeeper/ngkeeper/shared/internal/fleet"
+	"github.com/ngkeeper/ngkeeper/shared/internal/intent"
 )
 
 func TestTheTemplateCanBeDeployedAnywhereWithoutCDK(t *testing.T) {

@@ -57,7 +57,7 @@ func (r *DescribeAutoScalingGroups) candidates(s *Sim, c *Call) ([]string, *Erro
 			names = s.asgsByCluster[filter.Values[0]].under("")
 		}
 	}
-	if len(r.Names) > max(50, valueOr(r.MaxRecords, 0)) {
+	if len(r.Names) > max(50, valueOr(r.MaxRecords, 0)) { // https://github.com/kubernetes/autoscaler/issues/1228
 		return nil, c.invalid("The number of group names that may be passed in is limited to MaxRecords")
 	}
 	if len(r.Names) > 0 {

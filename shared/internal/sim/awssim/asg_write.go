@@ -54,6 +54,9 @@ func (r *SuspendProcesses) describe(s *Sim, c *Call) {
 }
 
 func (r *SuspendProcesses) run(s *Sim, c *Call) (any, *Error) {
+	if a := s.asgs.get(r.ASG); a != nil && a.live.deleting { // https://github.com/cloud-custodian/cloud-custodian/issues/497
+		return nil, c.invalid("Processes may not be suspended while the AutoScaling group is pending delete")
+	}
 	return s.changeProcesses(c, r.ASG, r.Processes, func(suspended map[string]time.Time, process string) {
 		suspended[process] = s.now
 	})

@@ -222,6 +222,8 @@ type DescribeUpdate struct{ Cluster, Nodegroup, ID string }
 
 func (r *DescribeUpdate) describe(s *Sim, c *Call) {
 	s.describeNodegroupCall(c, "DescribeUpdate", r.Cluster, r.Nodegroup, false)
+	// IAM's reference makes the cluster this action's required resource, and the nodegroup an optional one.
+	c.Resources = append(c.Resources, Resource{ARN: clusterARN(r.Cluster)})
 }
 
 func (r *DescribeUpdate) run(s *Sim, _ *Call) (any, *Error) {

@@ -12,6 +12,7 @@ const (
 	defaultBusARN  = "arn:aws:events" + inAccount + "event-bus/default"
 	maxEntries     = 10
 	maxEntriesSize = 1 << 20
+	maxDetailType  = 128 // https://github.com/segmentio/action-destinations/pull/2828
 )
 
 func ruleARN(name string) string { return "arn:aws:events" + inAccount + "rule/" + name }
@@ -58,6 +59,9 @@ func (r *PutEvents) run(s *Sim, c *Call) (any, *Error) {
 	}
 	size := 0
 	for _, entry := range r.Entries {
+		if len(entry.DetailType) > maxDetailType {
+			return nil, c.invalid("Value at 'detailType' failed to satisfy constraint: Member must have length less than or equal to %d", maxDetailType)
+		}
 		size += len(entry.Source) + len(entry.DetailType) + len(entry.Detail) + len(strings.Join(entry.Resources, ""))
 	}
 	if size >= maxEntriesSize {

@@ -125,8 +125,9 @@ func inFolder(name, folder string, recursive bool) bool {
 }
 
 func (r *GetParametersByPath) run(s *Sim, c *Call) (any, *Error) {
-	if !strings.HasPrefix(r.Path, "/") || strings.Trim(r.Path, alphanumerics+"_.-/") != "" {
-		return nil, c.invalid(`The parameter path must begin with a forward slash "/" and hold only letters, numbers and .-_`)
+	// The refusal lists these rules: https://github.com/aws/copilot-cli/issues/66. AWS's public parameters are not modelled.
+	if !strings.HasPrefix(r.Path, "/") || strings.Trim(r.Path, alphanumerics+"_.-/") != "" || isReservedName(r.Path) {
+		return nil, c.invalid(`The parameter path must begin with a forward slash "/", not with aws or ssm, and hold only letters, numbers and .-_`)
 	}
 	folder := asFolder(r.Path)
 	candidates := s.parameters.under(folder)

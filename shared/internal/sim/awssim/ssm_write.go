@@ -54,6 +54,11 @@ func (s *Sim) liveParameter(name string) *parameter {
 	return nil
 }
 
+func isReservedName(name string) bool {
+	lowered := strings.ToLower(strings.TrimPrefix(name, "/"))
+	return strings.HasPrefix(lowered, "aws") || strings.HasPrefix(lowered, "ssm")
+}
+
 func noSuchParameter(name string) *Error {
 	return refusal("ParameterNotFound", "Parameter %s not found.", name)
 }
@@ -93,16 +98,15 @@ func (r *PutParameter) describe(s *Sim, c *Call) {
 }
 
 func (r *PutParameter) check(c *Call) *Error {
-	lowered := strings.ToLower(strings.TrimPrefix(r.Name, "/"))
 	_, afterBraces, _ := strings.Cut(r.Value, "{{")
 	switch {
 	case r.AllowedPattern != "" || cmp.Or(r.DataType, "text") != "text":
 		return unsupported("AllowedPattern, or a DataType other than text")
-	case lowered == "" || strings.Trim(r.Name, alphanumerics+"_.-/") != "" || strings.Contains(r.Name, "//") || strings.HasSuffix(r.Name, "/"):
+	case r.Name == "" || strings.Trim(r.Name, alphanumerics+"_.-/") != "" || strings.Contains(r.Name, "//") || strings.HasSuffix(r.Name, "/"):
 		return c.invalid("Parameter name: each sub-path can be formed as a mix of letters, numbers and the following 3 symbols .-_")
 	case strings.Contains(r.Name, "/") && r.Name[0] != '/':
 		return c.invalid("Parameter name must be a fully qualified name.")
-	case strings.HasPrefix(lowered, "aws") || strings.HasPrefix(lowered, "ssm"):
+	case isReservedName(r.Name):
 		return c.invalid(`Parameter name: can't be prefixed with "aws" or "ssm" (case-insensitive).`)
 	case strings.Count(r.Name, "/") > maxLevels:
 		return refusal("HierarchyLevelLimitExceededException", "A hierarchy can have a maximum of %d levels.", maxLevels)

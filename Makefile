@@ -24,8 +24,8 @@ functions-amd64 functions-arm64: functions-%:
 		GOOS=linux GOARCH=$* $(GO_BUILD) -tags lambda.norpc -o dist/$*/$$f/bootstrap ./functions/$$f || exit; \
 	done
 
-test: functions-amd64 synth $(RIE)
-	GOGC=400 AWS_EC2_METADATA_DISABLED=true NGKEEPER_TEST_RIE=$(RIE) go test ./...
+test: functions-amd64 synth $(RIE) $(OUTSIDE)
+	GOGC=400 AWS_EC2_METADATA_DISABLED=true NGKEEPER_TEST_RIE=$(RIE) NGKEEPER_TEST_NODE_MODULES=$(OUTSIDE) go test ./...
 
 race:
 	AWS_EC2_METADATA_DISABLED=true go test -race ./shared/internal/sim/rig

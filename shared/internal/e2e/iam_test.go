@@ -33,9 +33,8 @@ func deployed(t *testing.T, s settings.Settings) *template.Stack {
 	if stack, ok := stacks.Load(s); ok {
 		return stack.(*template.Stack)
 	}
-	stack := deploy(t, s)
-	stacks.Store(s, stack)
-	return stack
+	stack, _ := stacks.LoadOrStore(s, deploy(t, s))
+	return stack.(*template.Stack)
 }
 
 func deploy(t *testing.T, s settings.Settings) *template.Stack {
@@ -55,6 +54,9 @@ func (i *iam) check(c *awssim.Call) {
 		return
 	}
 	i.seen[request] = true
+	reportMode := i.settings()
+	reportMode.ReportOnly = true
+	recorded.add(c, deployed(i.t, i.settings()), deployed(i.t, reportMode))
 	grants, err := grantsFor(deployed(i.t, i.settings()), c)
 	if err != nil {
 		i.t.Error(err)
@@ -77,17 +79,21 @@ func requestContext(c *awssim.Call) template.Context {
 	return context
 }
 
+func resourceContext(c *awssim.Call, resource awssim.Resource) template.Context {
+	context := requestContext(c)
+	for key, value := range resource.Tags {
+		context["aws:ResourceTag/"+key] = []string{value}
+	}
+	return context
+}
+
 // grantsFor gives the grants that allow a call on each of its resources, or an error if IAM would deny it.
 func grantsFor(stack *template.Stack, c *awssim.Call) (grants []template.Grant, err error) {
 	if len(c.Resources) == 0 {
 		return nil, fmt.Errorf("the call names no resource: %s", c)
 	}
 	for _, resource := range c.Resources {
-		context := requestContext(c)
-		for key, value := range resource.Tags {
-			context["aws:ResourceTag/"+key] = []string{value}
-		}
-		grant, allowed, err := stack.Allows(fleet.Function(c.Caller), c.Action(), resource.ARN, context)
+		grant, allowed, err := stack.Allows(fleet.Function(c.Caller), c.Action(), resource.ARN, resourceContext(c, resource))
 		if err != nil {
 			return nil, err
 		}

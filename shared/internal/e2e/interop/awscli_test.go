@@ -155,21 +155,13 @@ func driftAsInTheREADME(t *testing.T) []string {
 	return cli.ran
 }
 
-// firstRun does the experiments of docs/first-run.md, under the reading in which omitted sizes come from EKS's copy.
+// firstRun marks a nodegroup for make live.
 func firstRun(t *testing.T) []string {
-	const page = "docs/first-run.md"
 	w := newWorld(t, awssim.FirstReadings())
-	check(t, w.AddGroup(awssim.GroupSpec{Cluster: cluster, Name: "web", Sizes: sizes(1, 1, 5), Suspended: []string{"AZRebalance"}}))
+	check(t, w.AddGroup(awssim.GroupSpec{Cluster: "dev", Name: "scratch", Sizes: sizes(1, 1, 2)}))
 	cli := newShell(t, w.url)
-	cli.env = append(cli.env, "cluster="+cluster, "group=web", "asg="+w.group("web").ASG.Name)
-
-	says(t, succeeded(t, cli.try(documented(t, page, "set-desired-capacity"))), `"desiredSize": 1`)
-	w.hasSizes(map[string]string{"web": "1/3/5"})
-	w.pass(awssim.UpdateTime)
-	w.hasSizes(map[string]string{"web": "1/1/6"})
-
-	cli.run(documented(t, page, "resume-processes"))
-	equal(t, "suspensions", w.group("web").ASG.Suspended, nil)
+	cli.run(documented(t, "docs/first-run.md", "tag-resource"))
+	equal(t, "the nodegroup's tags", w.group("scratch").Tags, map[string]string{"ngkeeper:scratch": "true"})
 	return cli.ran
 }
 

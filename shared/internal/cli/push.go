@@ -202,7 +202,7 @@ func (a *app) checkStillAsShown(ctx context.Context, shown proposal) error {
 	}
 	for _, g := range now.fleet.Groups {
 		if step, found := preview.Unshown(g.Steps, steps[g.Key]); found {
-			return fmt.Errorf("the plan changed while the question was open, so nothing was written. For %s it now has: %s. Push again", g.Key, render.Changes(step.Action, step.Changes))
+			return fmt.Errorf("the plan changed while the question was open, so nothing was written. For %s it now has: %s. Push again", g.Key, render.Changes(step.Operation(), step.Changes))
 		}
 	}
 	return nil
@@ -211,7 +211,7 @@ func (a *app) checkStillAsShown(ctx context.Context, shown proposal) error {
 // clustersAtWork have a step that nothing holds.
 func clustersAtWork(f *preview.Fleet) (clusters []string) {
 	for _, g := range f.Groups {
-		if slices.ContainsFunc(g.Steps, func(step plan.Step) bool { return step.Hold == "" }) {
+		if slices.ContainsFunc(g.Steps, func(step plan.Step) bool { return !step.Held() }) {
 			clusters = append(clusters, g.Key.Cluster)
 		}
 	}

@@ -58,19 +58,19 @@ func shareWords(base, percent *int) string {
 
 func describeStep(key fleet.Key, step plan.Step) string {
 	words := nameOf(key) + " "
-	switch step.Action {
+	switch step.Operation() {
 	case plan.Resize:
 		return words + "resize " + step.After.String()
 	case plan.SetOnDemand:
 		return words + shareWords(step.Base, step.Percent)
 	case plan.Suspend, plan.Resume:
-		words += map[plan.Action]string{plan.Suspend: "suspend", plan.Resume: "resume"}[step.Action]
+		words += map[plan.Operation]string{plan.Suspend: "suspend", plan.Resume: "resume"}[step.Operation()]
 		for _, process := range step.Processes() {
 			words += " " + string(process)
 		}
 		return words
 	}
-	words += map[plan.Action]string{plan.Tag: "tag", plan.Untag: "untag"}[step.Action]
+	words += map[plan.Operation]string{plan.Tag: "tag", plan.Untag: "untag"}[step.Operation()]
 	for _, key := range slices.Sorted(maps.Keys(step.Tags())) {
 		words += " " + key + "=" + step.Tags()[key]
 	}
@@ -86,12 +86,12 @@ func (w *world) settle(want ...string) {
 	for key, p := range w.plans() {
 		waits = waits || p.State == plan.Waiting
 		for _, step := range p.Steps {
-			if step.Hold == "" {
+			if !step.Held() {
 				shown = append(shown, describeStep(key, step))
 			}
 		}
 		waits = waits || slices.ContainsFunc(p.Notes, func(note string) bool { return strings.Contains(note, "wait") }) ||
-			slices.ContainsFunc(p.Steps, func(s plan.Step) bool { return strings.HasPrefix(s.Hold, "waits") })
+			slices.ContainsFunc(p.Steps, func(s plan.Step) bool { return s.Hold.Reason == plan.HeldWaiting })
 	}
 	w.expectAfter(settling, want...)
 	unmade := slices.DeleteFunc(slices.Clone(shown), func(step string) bool { return slices.Contains(want, step) })

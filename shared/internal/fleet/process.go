@@ -6,6 +6,7 @@ type Process string
 // The processes that ngkeeper treats specially.
 const (
 	AZRebalance      Process = "AZRebalance"
+	Launch           Process = "Launch"
 	Terminate        Process = "Terminate"
 	ReplaceUnhealthy Process = "ReplaceUnhealthy"
 )
@@ -14,6 +15,6 @@ const (
 func Processes() []Process {
 	return []Process{
 		AZRebalance, "AddToLoadBalancer", "AlarmNotification", "HealthCheck", "InstanceRefresh",
-		"Launch", ReplaceUnhealthy, "ScheduledActions", Terminate,
+		Launch, ReplaceUnhealthy, "ScheduledActions", Terminate,
 	}
 }

@@ -52,13 +52,18 @@ func (h *History) dateConsent(before, after Size, edited time.Time) {
 		h.DesiredConsent, h.MaxConsent = time.Time{}, time.Time{}
 		return
 	}
-	renewed := before.ShrinkFrom == nil || *before.ShrinkFrom != *after.ShrinkFrom || before.Request != after.Request
-	if renewed || wasLowered(before.Desired, after.Desired) {
+	newTerms := before.ShrinkFrom == nil || *before.ShrinkFrom != *after.ShrinkFrom || before.Request != after.Request
+	if RenewsConsent(newTerms, before.Desired, after.Desired) {
 		h.DesiredConsent = edited
 	}
-	if renewed || wasLowered(before.Max, after.Max) {
+	if RenewsConsent(newTerms, before.Max, after.Max) {
 		h.MaxConsent = edited
 	}
+}
+
+// RenewsConsent reports whether an edit gives new consent to go down to a size. The terms are shrinkFrom and request.
+func RenewsConsent(newTerms bool, before, after *int) bool {
+	return newTerms || wasLowered(before, after)
 }
 
 func wasLowered(before, after *int) bool { return before != nil && after != nil && *after < *before }

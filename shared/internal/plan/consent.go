@@ -2,69 +2,94 @@ package plan
 
 import (
 	"fmt"
-	"strings"
+	"time"
 
 	"github.com/ngkeeper/ngkeeper/shared/internal/intent"
 )
 
-// dateConsent dates a document's consent to go down to w. A parameter that is deleted and put back starts a new
-// history, in which old consent would look new, so there the date comes from memory.
-func (p *planner) dateConsent(w *want) {
-	if w == nil || w.consent.upTo == nil {
-		return
-	}
-	key := string(w.from) + "#" + string(w.field)
-	offer := Offer{Size: w.value, Terms: Digest(w.consent.upTo.String(), w.doc.Spec.Size.Request), Made: w.doc.Modified}
-	if before := p.enforce.Offers[key]; before.Terms == offer.Terms && before.Size <= offer.Size {
-		offer.Made = before.Made
-	}
-	put(&p.enforce.Offers, key, offer)
+// consent is a shrinkFrom and its date.
+type consent struct {
+	upTo *intent.ShrinkFrom
+	// given is zero if it is known to be too old.
+	given  time.Time
+	window bool
+}
 
-	history := w.doc.History
-	if history == nil {
+// Consent is a size that a document agreed to go down to. Deleting a parameter erases its history, and this does not.
+type Consent struct {
+	Size int `json:"size"`
+	// Terms is a digest of shrinkFrom and request.
+	Terms string `json:"terms"`
+	// Given is the latest that the consent can have been given.
+	Given time.Time `json:"made"`
+}
+
+func consentText(upTo *intent.ShrinkFrom) string {
+	if upTo == nil {
+		return ""
+	}
+	return upTo.String()
+}
+
+// Undated gives the documents whose history must be read to tell whether they consent to a shrink.
+func Undated(in Input) []*intent.Document {
+	return filter(in.Intent.InScope(in.Key), func(doc *intent.Document) bool {
+		return in.ASG != nil && doc.History == nil && doc.MayConsent(in.ASG.Sizes.Desired, in.Now) && doc.Covers(in.Key, in.Nodegroup)
+	})
+}
+
+// dateConsent dates a document's consent to go down to t. If the parameter was deleted and put back, old consent looks
+// new in its history, so the date comes from memory.
+func (m *EnforceMemory) dateConsent(t *target) {
+	if t == nil || t.consent.upTo == nil {
 		return
 	}
-	if w.consent.given = history.DesiredConsent; w.field == intent.FieldMax {
-		w.consent.given = history.MaxConsent
+	doc, key := t.source.doc, string(t.Document)+"#"+string(t.Field)
+	now := Consent{Size: t.value, Terms: Digest(t.consent.upTo.String(), doc.Spec.Size.Request), Given: doc.Modified}
+	if before := m.Consents[key]; !intent.RenewsConsent(before.Terms != now.Terms, &before.Size, &now.Size) {
+		now.Given = before.Given
 	}
-	if w.consent.given.Equal(history.Began) && offer.Made.Before(history.Began) {
-		w.consent.given = offer.Made
+	put(&m.Consents, key, now)
+
+	if doc.History == nil {
+		return
+	}
+	if t.consent.given = doc.History.DesiredConsent; t.Field == intent.FieldMax {
+		t.consent.given = doc.History.MaxConsent
+	}
+	if t.consent.given.Equal(doc.History.Began) && now.Given.Before(doc.History.Began) {
+		t.consent.given = now.Given
 	}
 }
 
-// forgetOffers drops consent that its document has withdrawn, so that giving it again is new.
-func (p *planner) forgetOffers() {
-	crowded := len(p.enforce.Offers) > requestsKept
-	for key := range p.enforce.Offers {
-		id, _, _ := strings.Cut(key, "#")
-		if doc := p.intent.Document(intent.ID(id)); (doc == nil && crowded) || (doc != nil && doc.Spec.Size.ShrinkFrom == nil) {
-			delete(p.enforce.Offers, key)
-		}
-	}
-}
+// refusal is why a target may not shrink the group, and what to do about it.
+type refusal struct{ why, fix string }
 
-// refusal says why w may not take the group down from live, and what to do about it. Both are "" if it may.
-func (p *planner) refusal(w *want, live int) (why, fix string) {
-	c := w.consent
-	fix = fmt.Sprintf("To remove %s, set size.shrinkFrom to %d or more in %s, and change size.request if it is that already.", Nodes(live-w.value), live, w.from)
+// refuse gives nil if t may take the group down from its live size.
+func (t *target) refuse(g group, unknownShrink time.Time) *refusal {
+	c, live := t.consent, g.ASG.Sizes.Desired
+	remove := "To remove " + Nodes(live-t.value) + ", "
+	widen := fmt.Sprintf("%sset size.shrinkFrom to %d or more in %s.", remove, live, t.Document)
+	renew := fmt.Sprintf("%schange size.request in %s, which renews the consent.", remove, t.Document)
 	if c.window {
-		fix = fmt.Sprintf("Give the window a shrinkFrom of %d or more, or any. It holds for an hour from each opening.", live)
+		widen = fmt.Sprintf("Give the window in %s a shrinkFrom of %d or more, or any. It holds for an hour from each opening.", t.Document, live)
+		renew = "Nothing, if it can wait: the window shrinks the group when it next opens. Or scale the group down by hand."
 	}
-	switch {
-	case w.doc == nil:
-		return "closing a window never shrinks a group", "Nothing: max is given back once the group is small enough. Or set size.max in a document."
-	case w.restraint != "":
-		return w.restraint, fmt.Sprintf("To remove %s, make a valid edit to that field in %s. Changing size.request counts for a size.", Nodes(live-w.value), w.from)
-	case w.pinned:
-		return "", ""
+	switch why, restrained := t.source.restraint(); {
+	case t.givenBack:
+		return &refusal{"closing a window never shrinks a group", "Nothing: max is given back once the group is small enough. Or set size.max in a document."}
+	case restrained:
+		return &refusal{why, fmt.Sprintf("%smake a valid edit to that field in %s. Changing size.request counts for a size.", remove, t.Document)}
+	case t.pinned:
+		return nil
 	case c.upTo == nil:
-		return "no shrinkFrom consents to that", fix
+		return &refusal{"no shrinkFrom consents to that", widen}
 	case live > int(*c.upTo):
-		return fmt.Sprintf("shrinkFrom consents only up to %s", c.upTo), fix
-	case c.given.IsZero() || p.in.Now.Sub(c.given) >= intent.ConsentLasts:
-		return "its consent is more than an hour old", fix
-	case !c.given.After(p.enforce.UnknownShrink):
-		return "the shrink sent at " + clockTime(p.enforce.UnknownShrink) + " may already have happened, and is not sent twice", fix
+		return &refusal{fmt.Sprintf("shrinkFrom consents only up to %s", c.upTo), widen}
+	case c.given.IsZero() || g.Now.Sub(c.given) >= intent.ConsentLasts:
+		return &refusal{"its consent is more than an hour old", renew}
+	case !c.given.After(unknownShrink):
+		return &refusal{"the shrink sent at " + clockTime(unknownShrink) + " may already have happened, and is not sent twice", renew}
 	}
-	return "", ""
+	return nil
 }

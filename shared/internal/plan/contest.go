@@ -2,29 +2,49 @@ package plan
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"time"
-
-	"github.com/ngkeeper/ngkeeper/shared/internal/intent"
 )
 
 const (
 	day = 24 * time.Hour
-	// contestedAfter put-backs in an hour, or days running with one, make a field Contested.
+	// A field is Contested after this many put-backs in one hour, or on this many days in a row.
 	contestedAfter = 3
-	// A contest is over once the field has stayed in place for a little more than its rhythm.
+	// A contest is over when the field has stayed in place for this long.
 	hourlyCalm = 2 * time.Hour
 	dailyCalm  = day + 2*time.Hour
-	// rivalRefresh spaces the table writes that a busy rival causes.
-	rivalRefresh = 10 * time.Minute
+	// otherWriterRefresh limits the table writes that a busy writer causes.
+	otherWriterRefresh = 10 * time.Minute
 )
 
-// after returns the fight with one more put-back.
-func (f Fight) after(at time.Time, destructive bool) Fight {
+// Reverts are the recent times that someone changed a field and ngkeeper put it back.
+type Reverts struct {
+	PutBacks  []time.Time `json:"putBacks"`
+	Contested bool        `json:"contested,omitempty"`
+	Daily     bool        `json:"daily,omitempty"`
+	// Destructive means that putting the field back removes or replaces nodes.
+	Destructive bool `json:"destructive,omitempty"`
+}
+
+// OtherWriter is the last caller, other than ngkeeper, that an event named.
+type OtherWriter struct {
+	Caller string    `json:"caller"`
+	At     time.Time `json:"at"`
+}
+
+func (r Reverts) last() time.Time { return r.PutBacks[len(r.PutBacks)-1] }
+
+// countPutBack counts a put-back that happened, or may have: a contest must end even if its replies are lost.
+func (m *Common) countPutBack(step Step, at time.Time) {
+	if !step.PutBack {
+		return
+	}
+	r := m.Reverts[step.field()]
 	// Keep the last few, and the first of each recent day.
 	var kept []time.Time
 	days := map[time.Time]bool{}
-	all := append(slices.Clone(f.PutBacks), at)
+	all := append(slices.Clone(r.PutBacks), at)
 	for i, t := range all {
 		date := t.Truncate(day)
 		if at.Truncate(day).Sub(date) < contestedAfter*day && (!days[date] || i >= len(all)-contestedAfter) {
@@ -33,67 +53,56 @@ func (f Fight) after(at time.Time, destructive bool) Fight {
 	}
 	hourly := len(kept) >= contestedAfter && at.Sub(kept[len(kept)-contestedAfter]) <= time.Hour
 	daily := len(days) >= contestedAfter
-	return Fight{PutBacks: kept, Contested: f.Contested || hourly || daily, Daily: f.Daily || daily, Destructive: f.Destructive || destructive}
-}
-
-func (f Fight) last() time.Time { return f.PutBacks[len(f.PutBacks)-1] }
-
-// contestHold returns why a value that someone keeps changing is not put back now, or "".
-func (p *planner) contestHold(memory *Memory, field intent.Field, destructive bool) string {
-	fight := memory.Fights[field]
-	switch {
-	case !fight.Contested:
-		return ""
-	case destructive:
-		fight.Destructive = true
-		memory.Fights[field] = fight
-		return "contested; stopped until the intent changes"
-	case p.in.Now.Sub(fight.last()) < time.Hour:
-		return "contested; next try at " + clockTime(fight.last().Add(time.Hour))
-	}
-	return ""
-}
-
-// reviewFight flags a contest, or ends one that has gone quiet.
-func (p *planner) reviewFight(memory *Memory, field intent.Field) {
-	fight := memory.Fights[field]
-	if !fight.Contested {
-		return
-	}
-	calm := hourlyCalm
-	if fight.Daily {
-		calm = dailyCalm
-	}
-	if p.in.Now.Sub(fight.last()) > calm && !p.puttingBackNow(field) {
-		// Repairs that remove nodes stay stopped until the intent changes, so that fight is remembered.
-		if !fight.Destructive && !slices.Contains(p.out.unjudged, field) {
-			fight.Contested, fight.Daily = false, false
-			memory.Fights[field] = fight
-		}
-		return
-	}
-
-	rival := "No event named the other writer: look in CloudTrail."
-	if r := memory.Rival; r != nil && r.At.After(fight.PutBacks[0].Add(-time.Hour)) {
-		rival = fmt.Sprintf("The last other writer was %s.", r.Caller)
-	}
-	p.flag(Finding{
-		Reason: Contested, Field: field, Cause: string(field),
-		Message: fmt.Sprintf("Something keeps changing %s after ngkeeper puts it back. %s", field, rival),
-		Fix:     "Give the field one owner: stop the other writer, or take the field out of the intent.",
+	put(&m.Reverts, step.field(), Reverts{
+		PutBacks: kept, Contested: r.Contested || hourly || daily, Daily: r.Daily || daily, Destructive: r.Destructive || step.Effect().endsNodes(),
 	})
 }
 
-func (p *planner) puttingBackNow(field intent.Field) bool {
-	return slices.ContainsFunc(p.out.Steps, func(s Step) bool { return s.field() == field && s.PutBack })
+// contestHold says why one setting's steps may not put back a value that someone keeps changing.
+func (m *Common) contestHold(steps []Step, now time.Time) Hold {
+	for _, step := range filter(steps, func(s Step) bool { return s.PutBack }) {
+		switch r := m.Reverts[step.field()]; {
+		case !r.Contested:
+		case step.Effect().endsNodes():
+			r.Destructive = true
+			m.Reverts[step.field()] = r
+			return Hold{HeldByContest, "contested; stopped until the intent changes"}
+		case now.Sub(r.last()) < time.Hour && !step.Wakes:
+			return Hold{HeldByContest, "contested; next try at " + clockTime(r.last().Add(time.Hour))}
+		}
+	}
+	return Hold{}
 }
 
-// noteCaller remembers another writer. Its event usually comes while the group is UPDATING, before any put-back.
-func (p *planner) noteCaller(memory *Memory) {
-	if p.in.Caller == "" || len(memory.Decisions) == 0 {
-		return
+// reviewContests flags each contest, and ends those that have gone quiet.
+func (m *Common) reviewContests(out *result, now time.Time) {
+	for _, field := range slices.Sorted(maps.Keys(m.Reverts)) {
+		r, calm := m.Reverts[field], hourlyCalm
+		if r.Daily {
+			calm = dailyCalm
+		}
+		switch {
+		case !r.Contested:
+		case now.Sub(r.last()) <= calm, slices.ContainsFunc(out.stepsOn(field), func(s Step) bool { return s.PutBack }):
+			who := "No event named the other writer: look in CloudTrail."
+			if other := m.OtherWriter; other != nil && other.At.After(r.PutBacks[0].Add(-time.Hour)) {
+				who = fmt.Sprintf("The last other writer was %s.", other.Caller)
+			}
+			out.flag(Finding{
+				Reason: Contested, Field: field, Cause: string(field),
+				Message: fmt.Sprintf("Something keeps changing %s after ngkeeper puts it back. %s", field, who),
+				Fix:     "Give the field one owner: stop the other writer, or take the field out of the intent.",
+			})
+		case !r.Destructive && out.judged(field): // A repair that ends nodes stays stopped until the intent changes.
+			r.Contested, r.Daily = false, false
+			m.Reverts[field] = r
+		}
 	}
-	if r := memory.Rival; r == nil || r.Caller != p.in.Caller || p.in.Now.Sub(r.At) > rivalRefresh {
-		memory.Rival = &Rival{Caller: p.in.Caller, At: p.in.Now}
+}
+
+// noteOtherWriter remembers an event's caller, since the event usually comes before there is anything to put back.
+func (m *Common) noteOtherWriter(caller string, now time.Time) {
+	if known := m.OtherWriter; caller != "" && len(m.Decisions) > 0 && (known == nil || known.Caller != caller || now.Sub(known.At) > otherWriterRefresh) {
+		m.OtherWriter = &OtherWriter{Caller: caller, At: now}
 	}
 }

@@ -2,107 +2,129 @@ package plan
 
 import (
 	"fmt"
+	"maps"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/ngkeeper/ngkeeper/shared/internal/intent"
 )
 
-// decide records who decides a field, flags a conflict, and returns why the winner may not shrink, resume or
-// replace, or "" if it may. consent is whatever else in the winning document counts as a change to the field.
-func (p *planner) decide(memory *Memory, field intent.Field, source intent.Source, consent string) (restraint string) {
-	before, known := memory.Decisions[field]
-	if !source.Set() {
-		if known {
-			delete(memory.Decisions, field)
-			memory.startAfresh(field)
+// Decision is who last decided a field.
+type Decision struct {
+	Documents []intent.ID `json:"documents"`
+	Rank      intent.Rank `json:"rank"`
+	// Value is a digest of the value and of the consent that came with it.
+	Value string `json:"value"`
+	// Inherited means that it won only because another document went away.
+	Inherited bool `json:"inherited,omitempty"`
+	// InPlace is the wanted number, once it has been seen in place. Writing it again is putting it back.
+	InPlace string `json:"held,omitempty"`
+}
+
+// decide records who decides each field, and gives the sources and the conflicts.
+func decide(m intent.Merged, apply *ApplyMemory, enforce *EnforceMemory) (sources map[intent.Field]source, conflicts []Finding) {
+	sources = map[intent.Field]source{}
+	for _, f := range []struct {
+		field  intent.Field
+		winner intent.Source
+		memory *Common
+	}{
+		{intent.FieldProcesses, m.Processes.Source, &apply.Common},
+		{intent.FieldBase, m.Base.Source, &apply.Common},
+		{intent.FieldPercent, m.Percent.Source, &apply.Common},
+		{intent.FieldMin, m.Min.Source, &enforce.Common},
+		{intent.FieldMax, m.Max.Source, &enforce.Common},
+		{intent.FieldDesired, m.Desired.Source, &enforce.Common},
+		{intent.FieldSchedules, m.Schedules.Source, &enforce.Common},
+	} {
+		if decision := f.memory.decide(f.field, f.winner); f.winner.Conflict() {
+			conflicts = append(conflicts, conflict(f.field, "", f.winner))
+		} else if from := (source{doc: f.winner.Doc, inPlace: decision.InPlace}); from.doc != nil {
+			if decision.Inherited {
+				from.inherited = f.field
+			}
+			sources[f.field] = from
 		}
-		return ""
+	}
+	apply.decideTags(m.Tags)
+	return sources, conflicts
+}
+
+func (m *Common) decide(field intent.Field, winner intent.Source) Decision {
+	before, known := m.Decisions[field]
+	if !winner.Set() {
+		if known {
+			delete(m.Decisions, field)
+			m.startAfresh(field)
+		}
+		return Decision{}
 	}
 
-	now := Decision{Documents: source.Highest, Rank: source.Rank, Value: Digest(source.Text, consent)}
-	stayed := func(id intent.ID) bool { return slices.Contains(source.Highest, id) }
+	var consent string // New consent counts as an edit of a size.
+	if field.Top() == intent.FieldSize && winner.Doc != nil {
+		size := winner.Doc.Spec.Size
+		consent = consentText(size.ShrinkFrom) + " " + size.Request
+	}
+	now := Decision{Documents: winner.Highest, Rank: winner.Rank, Value: Digest(winner.Text, consent)}
+	stayed := func(id intent.ID) bool { return slices.Contains(winner.Highest, id) }
 	// A document that still sets the field has gone away too if a new match has cost it its rank.
 	wentAway := func(id intent.ID) bool { return !stayed(id) }
 	switch {
 	case !known:
 	case now.Value == before.Value && slices.ContainsFunc(before.Documents, stayed):
-		now.Inherited, now.Held = before.Inherited, before.Held
+		now.Inherited, now.InPlace = before.Inherited, before.InPlace
 	default:
 		now.Inherited = now.Rank <= before.Rank && slices.ContainsFunc(before.Documents, wentAway)
-		memory.startAfresh(field)
+		m.startAfresh(field)
 	}
-	put(&memory.Decisions, field, now)
+	put(&m.Decisions, field, now)
+	return now
+}
 
-	switch {
-	case source.Conflict():
-		p.flagConflict(field, "", source)
-	case source.Doc.Invalid():
-		return fmt.Sprintf("%s is invalid, and its last valid version takes nothing away", source.Doc.ID)
-	case now.Inherited:
-		return fmt.Sprintf("%s decides %s only because another document went away", source.Doc.ID, field)
+// decideTags keeps one decision for all tags, only to notice an edit. An inherited tag takes nothing away.
+func (m *ApplyMemory) decideTags(tags map[string]intent.Choice[string]) {
+	var parts []string
+	for _, key := range slices.Sorted(maps.Keys(tags)) {
+		parts = append(parts, key, tags[key].Text)
 	}
-	return ""
+	if value := Digest(parts...); value != m.Decisions[intent.FieldTags].Value {
+		m.startAfresh(intent.FieldTags)
+		put(&m.Decisions, intent.FieldTags, Decision{Value: value})
+	}
+	if len(tags) == 0 && len(m.Tags) == 0 {
+		delete(m.Decisions, intent.FieldTags)
+	}
 }
 
 // startAfresh forgets the trouble that an earlier intent for the field ran into.
-func (m *Memory) startAfresh(field intent.Field) {
-	delete(m.Fights, field.Top())
-	delete(m.Failures, field.Top())
+func (m *Common) startAfresh(field intent.Field) {
+	delete(m.Reverts, field.Top())
+	maps.DeleteFunc(m.Failures, func(key failureKey, _ Failure) bool { return key.field() == field.Top() })
 }
 
-// puttingBack notes whether a wanted number is in place, and reports whether it was and no longer is.
-func (m *Memory) puttingBack(field intent.Field, wanted, live int) bool {
-	text := strconv.Itoa(wanted)
-	if wanted == live {
-		m.hold(field, text)
-	} else if m.Decisions[field].Held != text {
-		m.hold(field, "")
+// noteNumber remembers that a wanted number is in place, and forgets an earlier one that is no longer wanted.
+func (m *Common) noteNumber(c change) {
+	if c.From == c.To {
+		m.setInPlace(c.Field, c.To)
+	} else if !c.putBack {
+		m.setInPlace(c.Field, "")
 	}
-	return wanted != live && m.Decisions[field].Held == text
 }
 
-func (m *Memory) hold(field intent.Field, value string) {
+func (m *Common) setInPlace(field intent.Field, value string) {
 	if decision, ok := m.Decisions[field]; ok {
-		decision.Held = value
+		decision.InPlace = value
 		m.Decisions[field] = decision
 	}
 }
 
-func (p *planner) flagConflict(field intent.Field, key string, source intent.Source) {
-	what, documents := string(field), joinNames(source.Highest)
+func conflict(field intent.Field, key string, equals intent.Source) Finding {
+	what, documents := string(field), joinNames(equals.Highest)
 	if key != "" {
 		what = fmt.Sprintf("the tag %q", key)
 	}
-	p.flag(Finding{
-		Reason: IntentConflict, Field: field, Key: key, Document: source.Highest[0], Cause: documents,
+	return Finding{
+		Reason: IntentConflict, Field: field, Key: key, Document: equals.Highest[0], Cause: documents,
 		Message: fmt.Sprintf("%s rank equally and disagree on %s, so it is left alone.", documents, what),
 		Fix:     "Make them agree, narrow one's match, or set the field in a document named after the nodegroup.",
-	})
-}
-
-// show lists a field's wanted and live value.
-func (p *planner) show(value Value, doc *intent.Document) {
-	value.Document = doc.ID
-	var why []string
-	if value.Why != "" {
-		why = append(why, value.Why)
 	}
-	if p.apply.Decisions[value.Field].Inherited || p.enforce.Decisions[value.Field].Inherited {
-		why = append(why, "inherited")
-	}
-	if doc.ReportOnly() {
-		why = append(why, "report only")
-	}
-	value.Why = strings.Join(why, ", ")
-	p.out.Values = append(p.out.Values, value)
-}
-
-func joinNames[T ~string](names []T) string {
-	texts := make([]string, len(names))
-	for i, name := range names {
-		texts[i] = string(name)
-	}
-	return strings.Join(texts, ", ")
 }

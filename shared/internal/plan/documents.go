@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/agnivade/levenshtein"
-
 	"github.com/ngkeeper/ngkeeper/shared/internal/fleet"
 	"github.com/ngkeeper/ngkeeper/shared/internal/intent"
 )
@@ -39,8 +37,8 @@ func nearestName(name string, nodegroups []fleet.Key) string {
 	if len(nodegroups) == 0 {
 		return " Its cluster has none: check the cluster's name."
 	}
-	nearest := slices.MinFunc(nodegroups, func(a, b fleet.Key) int {
-		return levenshtein.ComputeDistance(name, intent.BaseName(a.Name)) - levenshtein.ComputeDistance(name, intent.BaseName(b.Name))
-	})
-	return fmt.Sprintf(" The nearest name is %s.", intent.BaseName(nearest.Name))
+	if nearest, ok := intent.NearestNodegroup(name, nodegroups); ok {
+		return fmt.Sprintf(" The nearest name is %s.", nearest)
+	}
+	return ""
 }

@@ -2,177 +2,172 @@ package plan
 
 import (
 	"fmt"
-	"strconv"
+	"time"
 
 	"github.com/ngkeeper/ngkeeper/shared/internal/fleet"
 	"github.com/ngkeeper/ngkeeper/shared/internal/intent"
 )
 
-// fitting works out the one valid set of sizes that comes closest to the wants. What cannot be had waits, with a
-// finding; nothing is clamped.
+// fitting works out the valid sizes that come closest to the targets. A target that cannot be had gets a finding, and
+// is never rounded to something that can.
 type fitting struct {
-	*planner
-	wants      sizeWants
-	live, next fleet.Sizes
-	findings   []Finding
-	// desiredBy is the want that moves desired, and desiredWhy how.
-	desiredBy  *want
+	result
+	targets
+	g group
+	// base is the on-demand base that max may not go below.
+	base          int
+	unknownShrink time.Time
+	live, next    fleet.Sizes
+	// desiredBy is the target that moves desired, and desiredWhy how.
+	desiredBy  *target
 	desiredWhy string
-	// waitsForBase means that max is left out only until apply has lowered the on-demand base.
-	waitsForBase bool
 }
 
-// fit takes wake as the desired size that a closing window gives back, and lowersBaseTo as apply's next base.
-func (p *planner) fit(wants sizeWants, wake *want, lowersBaseTo *int) fitting {
-	f := fitting{planner: p, wants: wants, live: p.in.ASG.Sizes, next: p.in.ASG.Sizes}
-	f.fitMax(lowersBaseTo)
+// fitSizes gives the one resize for the targets, if the group needs one.
+func fitSizes(g group, all targets, base int, unknownShrink time.Time) result {
+	f := fitting{targets: all, g: g, base: base, unknownShrink: unknownShrink, live: g.ASG.Sizes, next: g.ASG.Sizes}
+	f.fitMax()
 	f.fitMin()
 	f.fitDesired()
-	if wake != nil && min(wake.value, f.next.Max) > f.next.Desired {
-		f.moveDesired(min(wake.value, f.next.Max), wake, wake.why)
+	if t := f.wake; t != nil && min(t.value, f.next.Max) > f.next.Desired {
+		f.moveDesired(min(t.value, f.next.Max), t, t.Why)
 	}
-	if w := f.wants.max; f.next.Desired > f.next.Max {
-		if f.mayShrink(w) {
-			f.moveDesired(w.value, w, "follows max")
+	if t := f.max; f.next.Desired > f.next.Max {
+		if f.mayShrink(t) {
+			f.moveDesired(t.value, t, "follows max")
 		} else {
 			f.next.Max = f.live.Max
 			f.fitMin()
 		}
 	}
 	if f.next.Desired < f.next.Min {
-		f.moveDesired(f.next.Min, f.wants.min, "follows min")
+		f.moveDesired(f.next.Min, f.min, "follows min")
 	}
-	return f
+	if f.next != f.live {
+		f.steps = []Step{f.step()}
+	}
+	return f.result
 }
 
-func (f *fitting) fitMax(lowersBaseTo *int) {
-	w := f.wants.max
-	if w == nil || w.value == f.live.Max {
-		return
-	}
-	var base int
-	if d := f.in.ASG.Distribution; d != nil {
-		base = d.Base
-	}
-	switch floor, unavailable := f.wants.min, f.in.Nodegroup.MaxUnavailable; {
-	case floor != nil && floor.value > w.value:
-		f.conflict(w, fmt.Sprintf("below the min of %d that %s sets", floor.value, floor.from), "Make the two documents agree.")
-		f.wants.min = nil
-	case floor == nil && f.live.Min > w.value:
-		f.conflict(w, fmt.Sprintf("below the group's min of %d", f.live.Min), fmt.Sprintf("Set size.min to %d or less.", w.value))
-	case unavailable > w.value:
-		f.conflict(w, fmt.Sprintf("below the group's maxUnavailable of %d", unavailable),
+func (f *fitting) fitMax() {
+	switch t, floor, unavailable := f.max, f.min, f.g.Nodegroup.MaxUnavailable; {
+	case t == nil || t.value == f.live.Max:
+	case floor != nil && !floor.givenBack && floor.value > t.value:
+		f.conflict(t, fmt.Sprintf("below the min of %d that %s sets", floor.value, floor.Document), "Make the two documents agree.")
+		f.min = nil
+	case floor == nil && f.live.Min > t.value:
+		f.conflict(t, fmt.Sprintf("below the group's min of %d", f.live.Min), f.lowerMin(t))
+	case unavailable > t.value:
+		f.conflict(t, fmt.Sprintf("below the group's maxUnavailable of %d", unavailable),
 			fmt.Sprintf("Lower maxUnavailable in the nodegroup's update configuration, or set size.max to %d or more.", unavailable))
-	case base > w.value && lowersBaseTo != nil && *lowersBaseTo <= w.value:
-		f.waitsForBase = true
-	case base > w.value:
-		f.conflict(w, fmt.Sprintf("below the group's on-demand base of %d", base), fmt.Sprintf("Set onDemand.baseCapacity to %d or less.", w.value))
+	case f.base > t.value:
+		f.conflict(t, fmt.Sprintf("below the group's on-demand base of %d", liveBase(f.g)), f.advise(intent.FieldBase, t, "at most"))
 	default:
-		f.next.Max = w.value
+		f.next.Max = t.value
 	}
 }
 
 func (f *fitting) fitMin() {
-	switch w := f.wants.min; {
-	case w == nil:
-	case w.value > f.next.Max:
-		f.aboveMax(w)
+	switch t := f.min; {
+	case t == nil:
+	case t.givenBack:
+		f.next.Min = min(t.value, f.next.Max)
+	case t.value > f.next.Max:
+		f.aboveMax(t)
 	default:
-		f.next.Min = w.minUnder(f.next.Max)
+		f.next.Min = t.value
 	}
 }
 
 func (f *fitting) fitDesired() {
-	switch w := f.wants.desired; {
-	case w == nil:
-	case w.value > f.live.Desired && !w.floorMet:
-		if w.value > f.next.Max {
-			f.aboveMax(w)
+	switch t := f.desired; {
+	case t == nil:
+	case t.value > f.live.Desired && !t.reached:
+		if t.value > f.next.Max {
+			f.aboveMax(t)
 		} else {
-			f.moveDesired(w.value, w, w.why)
+			f.moveDesired(t.value, t, t.Why)
 		}
-	case w.value < f.live.Desired && (w.pinned || w.consent.upTo != nil):
-		if w.value < f.next.Min {
-			f.conflict(w, fmt.Sprintf("below min, which is %d", f.next.Min), fmt.Sprintf("Set size.min to %d or less.", w.value))
-		} else if f.mayShrink(w) {
-			f.moveDesired(w.value, w, w.why)
+	case t.value < f.live.Desired && (t.pinned || t.consent.upTo != nil):
+		if t.value < f.next.Min {
+			f.conflict(t, fmt.Sprintf("below min, which is %d", f.next.Min), f.lowerMin(t))
+		} else if f.mayShrink(t) {
+			f.moveDesired(t.value, t, t.Why)
 		}
 	}
 }
 
-func (f *fitting) moveDesired(to int, by *want, why string) {
+func (f *fitting) moveDesired(to int, by *target, why string) {
 	f.next.Desired, f.desiredBy, f.desiredWhy = to, by, why
 }
 
 // mayShrink is the only gate through which desired goes down.
-func (f *fitting) mayShrink(w *want) bool {
-	why, fix := f.refusal(w, f.live.Desired)
-	if why == "" {
+func (f *fitting) mayShrink(t *target) bool {
+	refused := t.refuse(f.g, f.unknownShrink)
+	if refused == nil {
 		return true
 	}
-	f.block(ShrinkBlocked, w, fmt.Sprintf("%s of %d would remove %s, and %s.", w.field, w.value, Nodes(f.live.Desired-w.value), why), fix)
+	f.block(ShrinkBlocked, t, fmt.Sprintf("%s of %d would remove %s, and %s.", t.Field, t.value, Nodes(f.live.Desired-t.value), refused.why), refused.fix)
 	return false
 }
 
-func (f *fitting) aboveMax(w *want) {
+func (f *fitting) aboveMax(t *target) {
 	where := fmt.Sprintf("above max, which is %d", f.next.Max)
-	if f.next.Max != f.live.Max && f.wants.max.doc == nil {
+	if f.next.Max != f.live.Max && f.max.givenBack {
 		where = fmt.Sprintf("above the max of %d that the group had before its window", f.next.Max)
 	}
-	f.conflict(w, where, fmt.Sprintf("Set size.max to %d or more.", w.value))
+	f.conflict(t, where, f.advise(intent.FieldMax, t, "at least"))
 }
 
-func (f *fitting) conflict(w *want, where, fix string) {
-	f.block(BoundsConflict, w, fmt.Sprintf("%s of %d would be %s.", w.field, w.value, where), fix)
+func (f *fitting) lowerMin(t *target) string { return f.advise(intent.FieldMin, t, "at most") }
+
+// advise says how to make room for t, in the document that decides the field in its way.
+func (f *fitting) advise(field intent.Field, t *target, limit string) string {
+	value := fmt.Sprintf("%s %d", limit, t.value)
+	if t.value == 0 {
+		value = "0"
+	}
+	if doc := f.g.sources[field].doc; doc != nil && doc.ID != t.Document {
+		return fmt.Sprintf("Set %s to %s in %s, which decides it.", field, value, doc.ID)
+	}
+	return fmt.Sprintf("Set %s to %s in %s.", field, value, t.Document)
 }
 
-func (f *fitting) block(reason Reason, w *want, message, fix string) {
-	f.findings = append(f.findings, Finding{
-		Reason: reason, Field: w.field, Document: w.from, Cause: string(w.from),
-		Wanted: strconv.Itoa(w.value), Live: strconv.Itoa(sizeOf(f.live, w.field)), Message: message, Fix: fix,
-	})
+func (f *fitting) conflict(t *target, where, fix string) {
+	f.block(BoundsConflict, t, fmt.Sprintf("%s of %d would be %s.", t.Field, t.value, where), fix)
 }
 
-// step is the call that takes the group to the fitted sizes. It has no changes if the group is there.
+func (f *fitting) block(reason Reason, t *target, message, fix string) {
+	finding := t.finding(reason, string(t.Document), message, fix)
+	finding.Field = t.Field
+	f.flagOnce(finding)
+}
+
+// step is the call that takes the group to the fitted sizes.
 func (f *fitting) step() Step {
-	step := Step{Action: Resize, Before: f.live, After: f.next}
-	move := func(field intent.Field, by *want, why string) *int {
+	step := Step{Action: operations[Resize].action, Before: f.live, After: f.next}
+	move := func(field intent.Field, by *target) *int {
 		from, to := sizeOf(f.live, field), sizeOf(f.next, field)
 		if from != to {
-			step.Changes = append(step.Changes, numberChange(field, from, to, by.from, why))
-			step.PutBack = step.PutBack || by.putBack
+			c := numberChange(Resize, field, from, to, by.source).Change
+			if c.Document, c.Why = by.Document, by.Why; field == intent.FieldDesired {
+				c.Why = f.desiredWhy
+			}
+			step.Changes, step.PutBack = append(step.Changes, c), step.PutBack || by.putBack
 		}
-		// EKS may fill what is left out from its own copy, so wherever that lags the live value is sent.
-		if from != to || from != sizeOf(f.in.Nodegroup.Copy, field) {
+		// EKS may fill in an omitted size from its own copy, so the live value is sent wherever that copy lags.
+		if from != to || from != sizeOf(f.g.Nodegroup.Copy, field) {
 			return &to
 		}
 		return nil
 	}
-	step.Send.Min = move(intent.FieldMin, f.wants.min, whyOf(f.wants.min))
-	step.Send.Max = move(intent.FieldMax, f.wants.max, whyOf(f.wants.max))
-	step.Send.Desired = move(intent.FieldDesired, f.desiredBy, f.desiredWhy)
+	step.Send.Min, step.Send.Max, step.Send.Desired = move(intent.FieldMin, f.min), move(intent.FieldMax, f.max), move(intent.FieldDesired, f.desiredBy)
 
-	if w := f.wants.desired; w != nil && !w.pinned && f.next.Desired != f.live.Desired {
-		if f.next.Desired == w.value || (f.live.Desired < w.value && w.value < f.next.Desired) {
-			step.RequestKey, step.Request = w.requestKey, w.requestValue
+	if t := f.desired; t != nil && f.next.Desired != f.live.Desired {
+		if f.next.Desired == t.value || (f.live.Desired < t.value && t.value < f.next.Desired) {
+			step.RequestKey, step.Request = t.requestKey, t.requestValue
 		}
 	}
+	step.Wakes = f.wake != nil && f.next.Desired > 0 && f.next.Desired >= min(f.wake.value, f.next.Max)
 	return step
-}
-
-func whyOf(w *want) string {
-	if w == nil {
-		return ""
-	}
-	return w.why
-}
-
-func sizeOf(sizes fleet.Sizes, field intent.Field) int {
-	switch field {
-	case intent.FieldMin:
-		return sizes.Min
-	case intent.FieldMax:
-		return sizes.Max
-	}
-	return sizes.Desired
 }

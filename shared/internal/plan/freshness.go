@@ -10,9 +10,14 @@ import (
 	"github.com/ngkeeper/ngkeeper/shared/internal/intent"
 )
 
-// goneDoubted is how long a deleted document that is listed again counts as a stale read. After that it was the
-// listings without it that were wrong.
+// goneDoubted is how long after a document's deletion a listing that still has it counts as stale.
 const goneDoubted = 5 * time.Minute
+
+// Gone is a deleted document: when its last version was saved, and when it was found missing.
+type Gone struct {
+	Saved  time.Time `json:"saved"`
+	Missed time.Time `json:"missed"`
+}
 
 // unreadable returns why nothing may be decided from the input, or nil.
 func unreadable(in Input) error {
@@ -25,7 +30,7 @@ func unreadable(in Input) error {
 			return historyError(doc)
 		}
 	}
-	for _, memory := range []Memory{in.Apply, in.Enforce} {
+	for _, memory := range []Common{in.Apply.Common, in.Enforce.Common} {
 		if memory.ARN != in.Nodegroup.ARN {
 			if memory.Created.After(in.Nodegroup.Created) {
 				return staleRead("eks:DescribeNodegroup", "it gave a nodegroup that has since been replaced")
@@ -60,24 +65,25 @@ func staleRead(action, detail string) error {
 }
 
 // markSeen records the documents that memory now rests on, and returns those it rested on that are not listed.
-func (p *planner) markSeen(memory *Memory) (vanished []intent.ID) {
+func markSeen(g group, whole Memory) (vanished []intent.ID) {
+	memory := whole.Shared()
 	before := memory.Seen
 	memory.Seen = nil
 	for _, id := range slices.Sorted(maps.Keys(before)) {
-		if p.in.Intent.Get(id) == nil {
+		if g.Intent.Get(id) == nil {
 			vanished = append(vanished, id)
-			// Old ones go only when another comes, since to expire by itself would cost a write.
-			maps.DeleteFunc(memory.Gone, func(_ intent.ID, gone Gone) bool { return !gone.recent(p.in.Now) })
-			put(&memory.Gone, id, Gone{Saved: before[id], Missed: p.in.Now})
+			// Expired entries are dropped here, where there is a write to make anyway.
+			maps.DeleteFunc(memory.Gone, func(_ intent.ID, gone Gone) bool { return !gone.recent(g.Now) })
+			put(&memory.Gone, id, Gone{Saved: before[id], Missed: g.Now})
 		}
 	}
 	// A pause is remembered even where there is nothing else, so that one listing without it does not end it.
-	if len(before) == 0 && memory.empty() && p.intent.Pause == nil {
+	if len(before) == 0 && empty(whole) && !g.paused() {
 		return nil
 	}
-	for _, doc := range p.in.Intent.InScope(p.in.Key) {
+	for _, doc := range g.Intent.InScope(g.Key) {
 		// A document that has stopped covering the nodegroup is still watched: a stale read could bring it back.
-		if _, known := before[doc.ID]; known || p.intent.Document(doc.ID) != nil {
+		if _, known := before[doc.ID]; known || g.intent.Document(doc.ID) != nil {
 			// Even a save of the same text counts: it may take back an edit that a stale read could still give.
 			put(&memory.Seen, doc.ID, doc.Modified)
 		}

@@ -1,7 +1,7 @@
 package plan
 
 import (
-	"fmt"
+	"cmp"
 	"slices"
 	"time"
 
@@ -9,145 +9,162 @@ import (
 	"github.com/ngkeeper/ngkeeper/shared/internal/intent"
 )
 
-// planner holds one plan while it is being made.
-type planner struct {
-	in     Input
-	intent intent.Merged
-	out    Plan
-	// apply and enforce are the memories in out.
-	apply, enforce *Memory
-	waiting        bool
-}
-
 // Make plans one nodegroup.
-func Make(in Input) Plan {
+func Make(in Input) (p Plan) {
 	if err := unreadable(in); err != nil {
 		return Plan{State: Unknown, Err: err, Findings: []Finding{ReadFailure(err)}}
 	}
-	p := &planner{in: in}
-	p.apply, p.enforce = &p.out.Apply.Memory, &p.out.Enforce.Memory
-	*p.apply, *p.enforce = in.Apply.forNodegroup(in.Nodegroup), in.Enforce.forNodegroup(in.Nodegroup)
+	g := group{Input: in}
+	p.State, p.Apply.Memory, p.Enforce.Memory = Unmanaged, in.Apply.forNodegroup(in.Nodegroup), in.Enforce.forNodegroup(in.Nodegroup)
 	if in.Nodegroup != nil {
-		p.planNodegroup()
+		g.intent = in.Intent.Merge(in.Key, in.Nodegroup, in.Now)
+		p.Apply.Ended, p.Enforce.Ended = endPending(in, fleet.Apply, &p.Apply.Memory), endPending(in, fleet.Enforce, &p.Enforce.Memory)
+		pending := p.Enforce.Memory.Pending
+		// Without an update's id, enforce's call may never have been made.
+		g.upgrading = in.Nodegroup.Status == fleet.Updating && (pending == nil || pending.UpdateID == "")
+		g.resizing = in.Nodegroup.Status.Passing() || pending != nil
+		p.SizesStale = predatesUpdate(in.ASG, p.Enforce.Ended)
+		p.conclude(g, p.compare(g))
 	}
-	p.settle(fleet.Apply, in.Apply)
-	p.settle(fleet.Enforce, in.Enforce)
-	p.out.State = p.state()
-	return p.out
+	p.assignWork(g, fleet.Apply, &in.Apply)
+	p.assignWork(g, fleet.Enforce, &in.Enforce)
+	return p
 }
 
-func (p *planner) planNodegroup() {
-	p.intent = p.in.Intent.Merge(p.in.Key, p.in.Nodegroup, p.in.Now)
-	p.describeIntent()
-	p.endPending(fleet.Apply)
-	p.endPending(fleet.Enforce)
-	p.checkHealth()
-
-	switch status := p.in.Nodegroup.Status; {
+// compare runs every setting through the policy.
+func (p *Plan) compare(g group) result {
+	apply, enforce := &p.Apply.Memory, &p.Enforce.Memory
+	out := describeIntent(g.intent)
+	out.add(checkHealth(g, enforce.Pending, p.managed(g)))
+	switch status := g.Nodegroup.Status; {
 	case !slices.Contains([]fleet.Status{fleet.Creating, fleet.Active, fleet.Updating, fleet.Degraded}, status):
-		p.wait("the nodegroup is %s, so nothing is written to it", status)
-	case p.in.ASG == nil || p.in.ASG.Deleting:
-		p.out.unjudged = []intent.Field{intent.FieldProcesses, intent.FieldTags, intent.FieldOnDemand, intent.FieldSize, intent.FieldSchedules}
-		p.wait("EKS has no Auto Scaling group for the nodegroup yet")
-	default:
-		p.noteCaller(p.apply)
-		p.noteCaller(p.enforce)
-		p.planProcesses()
-		p.planTags()
-		// The base must stay at or below max, so each of the two is planned knowing of the other's step.
-		onDemand := p.onDemandWanted()
-		p.planSize(onDemand.lowersBaseTo)
-		p.planOnDemand(onDemand)
-		p.checkCapacity()
-		p.flagUnfinished()
+		out.wait("the nodegroup is %s, so nothing is written to it", status)
+		return out
+	case g.ASG == nil || g.ASG.Deleting:
+		out.unjudged = append(writtenFields(), intent.FieldSchedules)
+		out.wait("EKS has no Auto Scaling group for the nodegroup yet")
+		return out
 	}
+
+	apply.noteOtherWriter(g.Caller, g.Now)
+	enforce.noteOtherWriter(g.Caller, g.Now)
+	var conflicts []Finding
+	g.sources, conflicts = decide(g.intent, apply, enforce)
+	out.findings = append(out.findings, conflicts...)
+	for _, compare := range applySettings {
+		out.add(apply.permit(g, compare(g, *apply)))
+	}
+	size := planSize(g, enforce, nextBase(g, out.steps, apply), p.SizesStale)
+	out.add(size.result)
+	p.NextEdge, p.Asleep = size.nextEdge, size.away
+	awaitHigherMax(g, &out, enforce.Away != nil)
+
+	slices.SortStableFunc(out.steps, func(a, b Step) int { return cmp.Compare(a.Operation(), b.Operation()) })
+	for i, step := range out.steps {
+		out.steps[i].Hold = g.hold(step, p.Memory(step.Operation().Function()).Shared())
+	}
+	if out.judged(intent.FieldSize) {
+		out.add(checkCapacity(g, enforce))
+	}
+	if g.upgrading {
+		out.unjudged = append(out.unjudged, filter(writtenFields(), func(f intent.Field) bool { return f != intent.FieldSize })...)
+	}
+	if len(out.stepsOn(intent.FieldSize)) == 0 {
+		enforce.ConflictSince = time.Time{}
+	}
+	for _, memory := range []*Common{&apply.Common, &enforce.Common} {
+		memory.reviewFailures(&out)
+		memory.reviewContests(&out, g.Now)
+	}
+	flagDrift(g, &out)
+	return out
 }
 
-func (p *planner) describeIntent() {
-	for _, doc := range p.intent.Documents {
-		p.out.Documents = append(p.out.Documents, doc.ID)
-		if doc.Invalid() {
-			p.note("%s is invalid, so its version %d stays in force", doc.ID, doc.History.LastValidVersion)
+func describeIntent(m intent.Merged) (out result) {
+	for _, doc := range filter(m.Documents, (*intent.Document).Invalid) {
+		out.note("%s is invalid, so its version %d stays in force", doc.ID, doc.History.LastValidVersion)
+	}
+	if doc := m.Pause; doc != nil {
+		why := doc.Spec.Note
+		if why != "" {
+			why = ": " + why
 		}
+		out.note("paused until %s by %s%s", doc.Spec.PauseUntil.UTC().Format(time.RFC3339), doc.ID, why)
 	}
-	if doc := p.intent.Pause; doc != nil {
-		text := fmt.Sprintf("paused until %s by %s", doc.Spec.PauseUntil.UTC().Format(time.RFC3339), doc.ID)
-		if doc.Spec.Note != "" {
-			text += ": " + doc.Spec.Note
-		}
-		p.note("%s", text)
-	}
-}
-
-// settle works out what the function has to do, given what it has stored.
-func (p *planner) settle(function fleet.Function, stored Memory) {
-	work := p.out.Work(function)
-	if p.in.Nodegroup != nil {
-		work.Vanished = p.markSeen(&work.Memory)
-	}
-	work.Changed = !work.Memory.sameAs(stored)
-	if p.in.Options.ReportOnly && stored.atRest() && !work.Memory.Deleted {
-		work.Changed = false // Nothing is adopted or counted as carried out while the stack only reports.
-	}
-	if work.Changed || ((work.Memory.Pending != nil || len(work.Memory.Untold) > 0) && !work.Memory.Deleted) {
-		work.Urgency = Bookkeeping
-	}
-	for _, step := range p.out.Ready(function) {
-		work.Urgency = max(work.Urgency, step.urgency())
-	}
-}
-
-func (p *planner) state() State {
-	ready := len(p.out.Ready(fleet.Apply))+len(p.out.Ready(fleet.Enforce)) > 0
-	switch {
-	case p.in.Nodegroup == nil:
-		return Unmanaged
-	case p.flagged(Unreadable):
-		return Unknown
-	case p.intent.Pause != nil:
-		return Paused
-	case slices.ContainsFunc(p.out.Findings, p.blocks):
-		return Blocked
-	case !p.managed():
-		return Unmanaged
-	case ready || p.flagged(Drifted):
-		return Differs
-	case p.waiting || len(p.out.Steps) > 0:
-		return Waiting
-	}
-	return InSync
-}
-
-// blocks reports whether the finding keeps the nodegroup from its intent until a person acts.
-func (p *planner) blocks(f Finding) bool {
-	switch f.Reason {
-	case Unhealthy:
-		return p.in.Nodegroup.Status == fleet.CreateFailed || p.in.Nodegroup.Status == fleet.DeleteFailed || p.in.ASG == nil
-	case Contested:
-		return p.hasStep(f.Field)
-	}
-	return f.Reason.NeedsPerson()
+	return out
 }
 
 // managed reports whether ngkeeper has any business with the nodegroup.
-func (p *planner) managed() bool { return len(p.intent.Documents) > 0 || !p.enforce.atRest() }
-
-func (p *planner) memory(function fleet.Function) *Memory { return &p.out.Work(function).Memory }
-
-func (p *planner) flag(f Finding) { p.out.Findings = append(p.out.Findings, f) }
-
-func (p *planner) flagged(reason Reason) bool {
-	return slices.ContainsFunc(p.out.Findings, func(f Finding) bool { return f.Reason == reason })
+func (p *Plan) managed(g group) bool {
+	return len(g.intent.Documents) > 0 || !p.Enforce.Memory.atRest()
 }
 
-func (p *planner) note(format string, args ...any) {
-	p.out.Notes = append(p.out.Notes, fmt.Sprintf(format, args...))
-}
-
-// wait notes something that will pass by itself.
-func (p *planner) wait(format string, args ...any) {
-	if p.managed() {
-		p.waiting = true
-		p.note(format, args...)
+// conclude fills in what people see.
+func (p *Plan) conclude(g group, out result) {
+	p.Steps, p.Findings, p.Values, p.unjudged = out.steps, out.findings, out.values, out.unjudged
+	for _, doc := range g.intent.Documents {
+		p.Documents = append(p.Documents, doc.ID)
 	}
+	waiting := len(out.steps) > 0
+	for _, n := range out.notes {
+		if p.managed(g) || !n.waits {
+			p.Notes, waiting = append(p.Notes, n.text), waiting || n.waits
+		}
+	}
+	// A finding blocks if the nodegroup cannot reach its intent until a person acts.
+	blocks := func(f Finding) bool {
+		switch f.Reason {
+		case Unhealthy:
+			return g.Nodegroup.Status == fleet.CreateFailed || g.Nodegroup.Status == fleet.DeleteFailed || g.ASG == nil
+		case Contested:
+			return len(out.stepsOn(f.Field)) > 0
+		}
+		return f.Reason.NeedsPerson()
+	}
+	switch {
+	case out.flagged(Unreadable):
+		p.State = Unknown
+	case g.paused():
+		p.State = Paused
+	case slices.ContainsFunc(out.findings, blocks):
+		p.State = Blocked
+	case !p.managed(g):
+		p.State = Unmanaged
+	case out.flagged(Drifted), slices.ContainsFunc(out.steps, func(s Step) bool { return !s.Held() }):
+		p.State = Differs
+	case waiting:
+		p.State = Waiting
+	default:
+		p.State = InSync
+	}
+}
+
+// assignWork works out what the function has to do, given what it has stored.
+func (p *Plan) assignWork(g group, function fleet.Function, stored Memory) {
+	work, memory := p.Work(function), p.Memory(function)
+	common := memory.Shared()
+	if g.Nodegroup != nil {
+		work.Vanished = markSeen(g, memory)
+	}
+	work.Changed = differs(memory, stored) && g.remembers(stored.atRest(), common.Deleted)
+	if work.Changed || ((common.Pending != nil || len(common.Unpublished) > 0) && !common.Deleted) {
+		work.Urgency = Bookkeeping
+	}
+	for _, step := range p.Ready(function) {
+		work.Urgency = max(work.Urgency, urgencyOf(step, common))
+	}
+}
+
+func urgencyOf(step Step, memory *Common) Urgency {
+	switch {
+	case memory.failed(step):
+		return Retry
+	case step.Wakes:
+		return WakeUp
+	case step.grows():
+		return Growth
+	case step.Operation() == Suspend:
+		return Suspension
+	}
+	return Routine
 }

@@ -1,13 +1,11 @@
 package plan
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/ngkeeper/ngkeeper/shared/internal/fleet"
-	"github.com/ngkeeper/ngkeeper/shared/internal/intent"
 )
 
 // Outcome is how a write went.
@@ -26,14 +24,19 @@ const (
 	Uncertain Outcome = "Unknown"
 )
 
-const (
-	// conflictCode is EKS's answer when a nodegroup is in no state to be updated, which does not always pass.
-	conflictCode = "ResourceInUseException"
-	// conflictLasts makes the third sweep's conflict in a row a failure.
-	conflictLasts = 90 * time.Second
-	// untoldKept bounds Memory.Untold.
-	untoldKept = 5
-)
+// unpublishedKept bounds Common.Unpublished.
+const unpublishedKept = 5
+
+// Pending is a write that may have been sent and has not been seen to end.
+type Pending struct {
+	Step     Step      `json:"step"`
+	Token    string    `json:"token"`
+	At       time.Time `json:"at"`
+	Trigger  string    `json:"trigger"`
+	UpdateID string    `json:"updateId,omitempty"`
+	// AwayBefore is put back if the call is refused.
+	AwayBefore *Away `json:"sleepBefore,omitempty"`
+}
 
 // Result is an outcome with what AWS said.
 type Result struct {
@@ -70,151 +73,59 @@ func ResultOf(updateID string, err error) Result {
 	return result
 }
 
-// Begin returns the memory to store before the step's call is made.
-func (m Memory) Begin(step Step, token, trigger string, now time.Time) Memory {
-	m = m.clone()
-	m.Pending = &Pending{Step: step, Token: token, At: now, Trigger: trigger, SleepBefore: m.Sleep}
-	if step.Sleep != nil {
-		m.Sleep = step.Sleep
-	}
-	for _, change := range step.Changes {
-		switch step.Action {
-		case Suspend:
-			process := fleet.Process(change.Key)
-			put(&m.Processes, process, Declared{Document: change.Document, InPlace: m.Processes[process].InPlace})
-		case Tag:
-			declared := m.Tags[change.Key]
-			if value := Digest(change.To); value != declared.Value {
-				declared = Declared{Value: value}
-				if live := Digest(change.From); m.Tags[change.Key].owns(live) {
-					declared.Previous = live
-				}
-			}
-			declared.Document = change.Document
-			put(&m.Tags, change.Key, declared)
-		}
-	}
-	return m
-}
-
-// End returns the memory to store once the pending write has a result.
-func (m Memory) End(result Result, now time.Time) Memory {
-	m = m.clone()
+// end notes what a result means to either function, and gives the write that was pending.
+func (m *Common) end(result Result, now time.Time) Pending {
 	pending := *m.Pending
-	step := pending.Step
 	m.Pending = nil
-	if result.Code != conflictCode {
-		m.ConflictSince = time.Time{}
-	} else if m.ConflictSince = cmp.Or(m.ConflictSince, now); now.Sub(m.ConflictSince) >= conflictLasts {
-		result.Outcome = Failed
-	}
 	switch result.Outcome {
 	case InProgress:
 		pending.UpdateID = result.UpdateID
 		m.Pending = &pending
 	case Applied:
-		m.applied(pending)
+		delete(m.Failures, pending.Step.failureKey())
+		m.countPutBack(pending.Step, pending.At)
 	case Uncertain:
-		if step.Removes() > 0 {
-			m.UnknownShrink = pending.At
-		}
-		m.countPutBack(pending)
+		m.countPutBack(pending.Step, pending.At)
 	case Denied, Failed:
-		failure := Failure{Goal: step.goal(), Count: 1, At: now, Denied: result.Outcome == Denied, Action: step.Action, Code: result.Code, Message: result.Message}
-		if last := m.Failures[step.field()]; last.Goal == failure.Goal && !last.Denied {
-			failure.Count += last.Count
-		}
-		put(&m.Failures, step.field(), failure)
-		fallthrough
-	case NotSent:
-		if pending.UpdateID == "" {
-			// A refusal may mean that an upgrade had begun, and that the sizes saved were its surge.
-			m.Sleep = pending.SleepBefore
-		}
+		m.countFailure(pending.Step, result, now)
 	}
-	return m
+	return pending
 }
 
-// KeepUntold remembers an ending, so that telling it is tried again.
-func (m *Memory) KeepUntold(ending Ending) {
-	m.Untold = append(slices.Clone(m.Untold[max(0, len(m.Untold)+1-untoldKept):]), ending)
-}
-
-func (m *Memory) applied(pending Pending) {
-	step := pending.Step
-	delete(m.Failures, step.field())
-	m.countPutBack(pending)
-	for _, change := range step.Changes {
-		switch step.Action {
-		case Suspend:
-			put(&m.Processes, fleet.Process(change.Key), Declared{Document: change.Document, InPlace: true})
-		case Resume:
-			delete(m.Processes, fleet.Process(change.Key))
-		case Tag:
-			put(&m.Tags, change.Key, Declared{Document: change.Document, Value: Digest(change.To), InPlace: true})
-		case Untag:
-			delete(m.Tags, change.Key)
-		case SetOnDemand, Resize:
-			m.hold(change.Field, change.To)
-		}
-	}
-	if step.RequestKey != "" {
-		put(&m.Requests, step.RequestKey, Request{Value: step.Request})
-	}
-	if step.Wakes {
-		m.woken()
-	}
-	if step.After.Desired != step.Before.Desired {
-		m.Expected = &Expected{Desired: step.After.Desired, Since: pending.At}
-	}
-}
-
-// countPutBack counts a put-back that happened, or may have: a fight with lost replies must end too.
-func (m *Memory) countPutBack(pending Pending) {
-	if step := pending.Step; step.PutBack {
-		put(&m.Fights, step.field(), m.Fights[step.field()].after(pending.At, step.destructive()))
-	}
+// KeepUnpublished remembers an ending, so that publishing it is tried again.
+func (m *Common) KeepUnpublished(ending Ending) {
+	m.Unpublished = append(slices.Clone(m.Unpublished[max(0, len(m.Unpublished)+1-unpublishedKept):]), ending)
 }
 
 // endPending ends the function's pending write if what was read shows that it is over.
-func (p *planner) endPending(function fleet.Function) {
-	work := p.out.Work(function)
-	pending := work.Memory.Pending
+func endPending(in Input, function fleet.Function, memory Memory) *Ending {
+	pending := memory.Shared().Pending
 	if pending == nil {
-		return
+		return nil
 	}
-	var result Result
-	switch update := p.in.Update; {
+	result := Result{Outcome: Uncertain}
+	switch update := in.Update; {
 	case pending.UpdateID == "":
 		// Whoever stored this may still be about to make the call, unless the lease has passed to the reader.
-		if p.in.Leased != function || (function == fleet.Enforce && p.in.Nodegroup.Status == fleet.Updating) {
-			return
+		if in.Leased != function || (function == fleet.Enforce && in.Nodegroup.Status == fleet.Updating) {
+			return nil
 		}
-		result = Result{Outcome: Uncertain}
 	case update == nil || !update.Ended:
-		return
+		return nil
 	case update.Succeeded:
-		result = Result{Outcome: Applied}
-	case len(update.Errors) == 0:
-		result = Result{Outcome: Uncertain}
-	default:
-		result = Result{Outcome: Failed, Code: update.Errors[0].Code, Message: issueMessages(update.Errors)}
+		result.Outcome = Applied
+	case len(update.Errors) > 0:
+		var messages []string
+		for _, issue := range update.Errors {
+			messages = append(messages, issue.Message)
+		}
+		result = Result{Outcome: Failed, Code: update.Errors[0].Code, Message: strings.Join(messages, "; ")}
 	}
-	work.Ended = &Ending{Pending: *pending, Result: result}
-	work.Memory = work.Memory.End(result, p.in.Now)
+	memory.End(result, in.Now)
+	return &Ending{Pending: *pending, Result: result}
 }
 
-func issueMessages(issues []fleet.Issue) string {
-	messages := make([]string, len(issues))
-	for i, issue := range issues {
-		messages[i] = issue.Message
-	}
-	return strings.Join(messages, "; ")
-}
-
-// predatesUpdate reports whether the sizes read look like those from before the update that has just ended.
-func (p *planner) predatesUpdate() bool {
-	ended := p.out.Enforce.Ended
-	return ended != nil && ended.Result.Outcome == Applied && ended.Pending.Step.field() == intent.FieldSize &&
-		p.in.ASG.Sizes == ended.Pending.Step.Before
+// predatesUpdate reports whether the sizes read are still those from before the resize that has just ended.
+func predatesUpdate(asg *fleet.ASG, ended *Ending) bool {
+	return asg != nil && ended != nil && ended.Result.Outcome == Applied && ended.Pending.Step.Operation() == Resize && asg.Sizes == ended.Pending.Step.Before
 }

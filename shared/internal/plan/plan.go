@@ -23,9 +23,10 @@ type Input struct {
 	// ASG is the group that the nodegroup names, if it exists and its tags agree.
 	ASG *fleet.ASG
 	// Update is the state of enforce's pending update, if it was read.
-	Update         *fleet.Update
-	Intent         intent.Set
-	Apply, Enforce Memory
+	Update  *fleet.Update
+	Intent  intent.Set
+	Apply   ApplyMemory
+	Enforce EnforceMemory
 	// Leased is the function whose lease on the nodegroup the reader holds, if any.
 	Leased fleet.Function
 	// Caller made the write that led to this look, if an event said so.
@@ -69,8 +70,18 @@ type Plan struct {
 	// NextEdge is when a window next opens or closes, if the nodegroup has any.
 	NextEdge *Edge
 	// Asleep reports whether a window is open or its sizes are still to be given back.
-	Asleep         bool
-	Apply, Enforce Work
+	Asleep bool
+	// SizesStale means that the sizes read are still those from before an update that has ended.
+	SizesStale bool
+	// Each function stores its Memory before it makes any step.
+	Apply struct {
+		Work
+		Memory ApplyMemory
+	}
+	Enforce struct {
+		Work
+		Memory EnforceMemory
+	}
 
 	// unjudged holds the top-level fields whose live value could not be judged this time.
 	unjudged []intent.Field
@@ -89,11 +100,9 @@ type Value struct {
 
 // Work is one function's part of a plan.
 type Work struct {
-	// Memory is what the function should remember before it makes any step.
-	Memory Memory
-	// Changed reports whether Memory differs from what is stored.
+	// Changed reports whether its memory differs from what is stored.
 	Changed bool
-	// Ended is the pending write that Memory no longer holds, and how it went.
+	// Ended is the pending write that its memory no longer holds, and how it went.
 	Ended *Ending
 	// Vanished are documents that the function relied on and that the listing lacks.
 	Vanished []intent.ID
@@ -107,22 +116,33 @@ type Urgency int
 const (
 	Nothing Urgency = iota
 	Bookkeeping
+	// Retry is a step whose last attempt failed. It gives up its place to all others.
+	Retry
 	Routine
 	Suspension
 	Growth
+	WakeUp
 )
 
 // Work returns the function's part.
 func (p *Plan) Work(function fleet.Function) *Work {
 	if function == fleet.Apply {
-		return &p.Apply
+		return &p.Apply.Work
 	}
-	return &p.Enforce
+	return &p.Enforce.Work
+}
+
+// Memory returns what the function should remember.
+func (p *Plan) Memory(function fleet.Function) Memory {
+	if function == fleet.Apply {
+		return &p.Apply.Memory
+	}
+	return &p.Enforce.Memory
 }
 
 // Ready returns the steps that the function should make now.
 func (p *Plan) Ready(function fleet.Function) []Step {
-	return slices.DeleteFunc(slices.Clone(p.Steps), func(s Step) bool { return s.Hold != "" || s.Action.Function() != function })
+	return filter(p.Steps, func(s Step) bool { return !s.Held() && s.Operation().Function() == function })
 }
 
 // Judged reports whether the plan looked at what the finding is about. If not, its absence closes nothing.

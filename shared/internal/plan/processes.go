@@ -9,84 +9,55 @@ import (
 	"github.com/ngkeeper/ngkeeper/shared/internal/intent"
 )
 
-func (p *planner) planProcesses() {
-	choice := p.intent.Processes
-	restraint := p.decide(p.apply, intent.FieldProcesses, choice.Source, "")
-	for process, declared := range p.apply.Processes {
-		if !slices.Contains(choice.Setters, declared.Document) {
-			delete(p.apply.Processes, process) // Its document or field went away, so it is left as it is.
+// The two values of a process.
+const (
+	suspended = "suspended"
+	running   = "running"
+)
+
+func compareProcesses(g group, memory ApplyMemory) (d difference) {
+	choice, from := g.intent.Processes, g.sources[intent.FieldProcesses]
+	changeOf := func(op Operation, process fleet.Process, before, after string) change {
+		c := change{Change: Change{Field: intent.FieldProcesses, Key: string(process), From: before, To: after}, op: op, source: from}
+		if from.doc != nil {
+			c.Document = from.doc.ID
+		}
+		return c
+	}
+	if from.doc != nil {
+		d.show(Value{Field: intent.FieldProcesses, Wanted: joinNames(choice.Value), Live: joinNames(g.ASG.Suspended)}, from)
+	}
+
+	owned := map[fleet.Process]Declared{}
+	for _, process := range slices.Sorted(maps.Keys(memory.Processes)) {
+		declared, resume := memory.Processes[process], changeOf(Resume, process, suspended, running)
+		dropped := from.doc != nil && !slices.Contains(choice.Value, process)
+		// If its document or its field went away, nobody asked for it to be resumed.
+		if !slices.Contains(choice.Setters, declared.Document) || (dropped && !slices.Contains(g.ASG.Suspended, process)) {
+			d.released = append(d.released, resume)
+		} else if owned[process] = declared; dropped {
+			d.changes = append(d.changes, resume)
 		}
 	}
 	if choice.Conflict() {
-		return
+		return d
 	}
-	if doc := choice.Doc; doc != nil {
-		p.show(Value{Field: intent.FieldProcesses, Wanted: joinNames(choice.Value), Live: joinNames(p.in.ASG.Suspended)}, doc)
-		p.suspendListed(choice.Value, doc)
-		p.resumeDropped(choice.Value, doc, restraint)
+	for _, process := range choice.Value {
+		c := changeOf(Suspend, process, running, suspended)
+		c.met, c.urgent = slices.Contains(g.ASG.Suspended, process), process == fleet.AZRebalance
+		c.putBack = !c.met && owned[process].InPlace
+		d.changes = append(d.changes, c)
 	}
-	p.flagForeignSuspensions(choice.Value)
-}
-
-func (p *planner) suspendListed(listed []fleet.Process, doc *intent.Document) {
-	step, held := stepFor(Suspend, doc), Step{Action: Suspend, PutBack: true}
-	held.Hold = p.contestHold(p.apply, intent.FieldProcesses, false)
-	for _, process := range listed {
-		declared, known := p.apply.Processes[process]
-		live := slices.Contains(p.in.ASG.Suspended, process)
-		if !doc.ReportOnly() && (live || known) {
-			put(&p.apply.Processes, process, Declared{Document: doc.ID, InPlace: live || declared.InPlace})
-		}
-		change := Change{Field: intent.FieldProcesses, Key: string(process), From: running, To: suspended, Document: doc.ID}
-		switch {
-		case live:
-		case declared.InPlace && held.Hold != "" && process != fleet.AZRebalance:
-			held.Changes = append(held.Changes, change)
-		default:
-			step.Changes, step.PutBack = append(step.Changes, change), step.PutBack || declared.InPlace
+	for _, process := range g.ASG.Suspended {
+		// EKS may suspend processes itself during an upgrade.
+		if _, ours := owned[process]; !ours && !slices.Contains(choice.Value, process) && len(g.intent.Documents) > 0 && !g.upgrading {
+			d.flag(Finding{
+				Reason: ForeignSuspension, Field: intent.FieldProcesses, Key: string(process), Live: string(process), Cause: string(process),
+				Message: fmt.Sprintf("%s is suspended, and no intent asks for that. ngkeeper leaves it as it is.", process),
+				Fix:     "If it should stay, add it to suspendedProcesses. If not, run: " + resumeCommand(g.ASG.Name, process),
+				Quiet:   process == fleet.AZRebalance,
+			})
 		}
 	}
-	p.add(step)
-	p.add(held)
-}
-
-func (p *planner) resumeDropped(listed []fleet.Process, doc *intent.Document, restraint string) {
-	step := stepFor(Resume, doc)
-	for _, process := range slices.Sorted(maps.Keys(p.apply.Processes)) {
-		switch {
-		case slices.Contains(listed, process):
-		case !slices.Contains(p.in.ASG.Suspended, process):
-			delete(p.apply.Processes, process)
-		case restraint != "":
-			p.note("%s stays suspended: %s", process, restraint)
-		default:
-			step.Changes = append(step.Changes, Change{Field: intent.FieldProcesses, Key: string(process), From: suspended, To: running, Document: doc.ID})
-		}
-	}
-	p.add(step)
-}
-
-func (p *planner) flagForeignSuspensions(listed []fleet.Process) {
-	if len(p.intent.Documents) == 0 || p.othersUpdating() {
-		return
-	}
-	for _, process := range p.in.ASG.Suspended {
-		if _, declared := p.apply.Processes[process]; declared || slices.Contains(listed, process) {
-			continue
-		}
-		p.flag(Finding{
-			Reason: ForeignSuspension, Field: intent.FieldProcesses, Key: string(process), Live: string(process), Cause: string(process),
-			Message: fmt.Sprintf("%s is suspended, and no intent asks for that. ngkeeper leaves it as it is.", process),
-			Fix:     "If it should stay, add it to suspendedProcesses. If not, run: " + resumeCommand(p.in.ASG.Name, process),
-			Quiet:   process == fleet.AZRebalance,
-		})
-	}
-}
-
-// stepFor starts a step for one document's values, held if that document only reports.
-func stepFor(action Action, doc *intent.Document) Step {
-	if doc.ReportOnly() {
-		return Step{Action: action, Hold: HoldReportMode}
-	}
-	return Step{Action: action}
+	return d
 }

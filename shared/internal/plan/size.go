@@ -1,137 +1,107 @@
 package plan
 
 import (
-	"strconv"
+	"slices"
 
-	"github.com/ngkeeper/ngkeeper/shared/internal/fleet"
 	"github.com/ngkeeper/ngkeeper/shared/internal/intent"
 )
 
-func (p *planner) planSize(lowersBaseTo *int) {
-	live := p.in.ASG.Sizes
-	wants := p.documentWants()
-	window := p.applyWindow(&wants)
-	p.forgetRequests()
-	p.showSizes(wants)
-	wake := p.closeWindow(window, &wants)
-	defer p.flagOverdue(wake, wants.enforced())
-
-	if !p.sizeSettled(wants) {
-		p.out.unjudged = append(p.out.unjudged, intent.FieldSize)
-		return
-	}
-	p.trackSleep(window, wake, wants.enforced())
-	wants.desired = p.outstanding(wants.desired)
-	p.markPutBacks(wants)
-
-	reported := wants.without(func(w *want) bool { return !w.reportOnly() })
-	wants = wants.enforced()
-	p.meetRequest(wants.desired)
-	if p.enforce.Sleep == nil || !p.enforce.Sleep.Owed {
-		wake = nil
-	}
-
-	fitted := p.fit(wants, wake, lowersBaseTo)
-	step := fitted.step()
-	var contested Step
-	// Closing a window never stops for a contest, as long as it takes nothing away.
-	if step.PutBack && (wake == nil || step.destructive()) {
-		if hold := p.contestHold(p.enforce, intent.FieldSize, step.destructive()); hold != "" {
-			contested, contested.Hold = step, hold
-			rest := p.fit(wants.without(func(w *want) bool { return w.putBack }), wake, lowersBaseTo)
-			step = rest.step()
-		}
-	}
-	for _, finding := range fitted.findings {
-		p.flagOnce(finding)
-	}
-	if fitted.waitsForBase {
-		p.wait("max waits for apply to lower the on-demand base")
-		if !step.grows() {
-			step.Hold = "waits for apply to lower the on-demand base"
-		}
-	}
-	step.Wakes = wake != nil && step.After.Desired > 0 && step.After.Desired >= min(wake.value, step.After.Max)
-	step.Sleep = p.sleepToSave(window)
-	if p.sleepIsReportOnly() && window == nil {
-		step.Hold = HoldReportMode
-	}
-	p.add(step)
-	p.add(contested)
-	p.add(reportedSizes(reported, live))
+// sizePlan is enforce's part of a plan.
+type sizePlan struct {
+	result
+	nextEdge *Edge
+	// away means that a window is open, or that sizes are still to be given back.
+	away bool
 }
 
-// sizeSettled reports whether the live size can be judged, and notes why not.
-func (p *planner) sizeSettled(wants sizeWants) bool {
-	managed := len(wants.all()) > 0 || p.enforce.Sleep != nil
-	switch pending := p.enforce.Pending; {
-	case pending != nil:
-		p.wait("the update to %s is under way", pending.Step.After)
-	case p.sizeInFlux():
-		if managed {
-			p.wait("sizes wait while the nodegroup is %s", p.in.Nodegroup.Status)
+// planSize is enforce's one setting. base is the on-demand base that max may not go below.
+func planSize(g group, memory *EnforceMemory, base int, stale bool) (out sizePlan) {
+	asked := ownTargets(g, memory)
+	window, next := windowAt(g)
+	if window != nil {
+		asked = windowTargets(g, window, asked, memory)
+	}
+	out.nextEdge, out.away = next, window != nil || memory.Away != nil
+	out.add(showSizes(g, asked, memory))
+
+	decided := enforced(asked.list())
+	back := memory.giveBack(g, window, targetsOf(decided))
+	goal := targetsOf(slices.Concat(decided, back.list()))
+	if unsettled := checkSettled(g, memory, asked, stale); len(unsettled.unjudged) > 0 {
+		out.add(unsettled)
+	} else {
+		memory.track(g, window, goal)
+		if memory.Away == nil || !memory.Away.WakePending {
+			back.wake = nil
 		}
-	case p.predatesUpdate():
-		p.wait("the Auto Scaling group does not show the last update yet")
+		out.add(resize(g, memory, asked, back, base, toSave(g, memory.Away, window, asked)))
+	}
+	out.add(checkOverdue(g, memory.Away, goal))
+	return out
+}
+
+// resize puts the targets through the policy. save is to be stored with the resize.
+func resize(g group, memory *EnforceMemory, asked, back targets, base int, save *Away) result {
+	if memory.carriedOut(asked.desired) {
+		asked.desired = nil
+	}
+	if !asked.desired.isPinned() {
+		memory.setInPlace(intent.FieldDesired, "") // Only a pinned desired size is ever put back.
+	}
+	for _, t := range asked.list() {
+		if t.requestKey == "" {
+			memory.noteNumber(t.change)
+		}
+	}
+	memory.noteReached(targetsOf(enforced(asked.list())).desired, g.ASG.Sizes.Desired)
+
+	return permit(g, &memory.Common, slices.Concat(asked.list(), back.list()), func(allowed []*target) result {
+		all := targetsOf(allowed)
+		out := awaitLowerBase(g, fitSizes(g, all, base, memory.UnknownShrink), func() result {
+			all.max = nil
+			return fitSizes(g, all, base, memory.UnknownShrink)
+		})
+		for i := range out.steps {
+			out.steps[i].Away = save
+		}
+		return out
+	})
+}
+
+// checkSettled leaves the size unjudged, and says why, if the live size cannot be acted on yet.
+func checkSettled(g group, memory *EnforceMemory, asked targets, stale bool) (out result) {
+	switch {
+	case memory.Pending != nil:
+		out.wait("the update to %s is under way", memory.Pending.Step.After)
+	case g.resizing:
+		if len(asked.list()) > 0 || memory.Away != nil {
+			out.wait("sizes wait while the nodegroup is %s", g.Nodegroup.Status)
+		}
+	case stale:
+		out.wait("the Auto Scaling group does not show the last update yet")
 	default:
-		return p.consentDated(wants)
-	}
-	return false
-}
-
-// consentDated reports whether every consent that could matter has its date.
-func (p *planner) consentDated(wants sizeWants) bool {
-	for _, w := range wants.all() {
-		if w.doc != nil && w.doc.History == nil && w.doc.MayConsent(p.in.ASG.Sizes.Desired, p.in.Now) {
-			p.flag(ReadFailure(historyError(w.doc)))
-			return false
+		undated := filter(Undated(g.Input), func(doc *intent.Document) bool {
+			return slices.ContainsFunc(asked.list(), func(t *target) bool { return t.source.doc == doc })
+		})
+		if len(undated) == 0 {
+			return out
 		}
+		out.flag(ReadFailure(historyError(undated[0])))
 	}
-	return true
+	out.unjudged = []intent.Field{intent.FieldSize}
+	return out
 }
 
-func (p *planner) showSizes(wants sizeWants) {
-	for _, w := range wants.all() {
-		value := Value{Field: w.field, Wanted: strconv.Itoa(w.value), Live: strconv.Itoa(sizeOf(p.in.ASG.Sizes, w.field)), Why: w.why}
-		if w.requestKey != "" && p.outstanding(w) == nil {
+func showSizes(g group, asked targets, memory *EnforceMemory) (out result) {
+	for _, t := range asked.list() {
+		value := Value{Field: t.Field, Wanted: t.To, Live: t.From, Why: t.Why}
+		if memory.carriedOut(t) {
 			value.Why = "a request, carried out"
 		}
-		p.show(value, w.doc)
+		out.show(value, t.source)
 	}
-	if w := wants.desired; w != nil && !w.pinned && w.consent.upTo == nil && !w.consent.window && w.value < p.in.ASG.Sizes.Desired {
-		p.note("desired %d asks for at least that many, and the group has %d. To shrink it, add shrinkFrom: %[2]d to size in %s",
-			w.value, p.in.ASG.Sizes.Desired, w.from)
+	if t, live := asked.desired, g.ASG.Sizes.Desired; t != nil && !t.pinned && t.consent.upTo == nil && !t.consent.window && t.value < live {
+		out.note("desired %d asks for at least that many, and the group has %d. To shrink it, add shrinkFrom: %[2]d to size in %s", t.value, live, t.Document)
 	}
-}
-
-func (p *planner) markPutBacks(wants sizeWants) {
-	if wants.desired == nil || !wants.desired.pinned {
-		p.enforce.hold(intent.FieldDesired, "") // Only a pinned desired size is ever put back.
-	}
-	for _, w := range wants.all() {
-		if w.doc != nil && w.requestKey == "" {
-			w.putBack = p.enforce.puttingBack(w.field, w.value, sizeOf(p.in.ASG.Sizes, w.field))
-		}
-	}
-}
-
-// meetRequest remembers a request that the group meets as it is. From then on the number is the autoscaler's.
-func (p *planner) meetRequest(w *want) {
-	live := p.in.ASG.Sizes.Desired
-	if w != nil && !w.pinned && (live >= w.value || w.floorMet) {
-		put(&p.enforce.Requests, w.requestKey, Request{Value: w.requestValue, ShrinkOwed: live > w.value && w.consent.upTo != nil})
-	}
-}
-
-// reportedSizes shows how the sizes of report-only documents differ. It is never sent.
-func reportedSizes(wants sizeWants, live fleet.Sizes) Step {
-	step := Step{Action: Resize, Hold: HoldReportMode, Before: live, After: live}
-	for _, w := range wants.all() {
-		from := sizeOf(live, w.field)
-		requestMet := w.requestKey != "" && from > w.value && w.consent.upTo == nil
-		if from != w.value && !requestMet {
-			step.Changes = append(step.Changes, numberChange(w.field, from, w.value, w.from, w.why))
-		}
-	}
-	return step
+	return out
 }

@@ -8,34 +8,12 @@ import (
 	"github.com/ngkeeper/ngkeeper/shared/internal/intent"
 )
 
-// Action is the call that a step makes, by its IAM name.
-type Action string
-
-// The only writes that ngkeeper makes to a nodegroup.
-const (
-	Suspend     Action = "autoscaling:SuspendProcesses"
-	Resume      Action = "autoscaling:ResumeProcesses"
-	Tag         Action = "autoscaling:CreateOrUpdateTags"
-	Untag       Action = "autoscaling:DeleteTags"
-	SetOnDemand Action = "autoscaling:UpdateAutoScalingGroup"
-	Resize      Action = "eks:UpdateNodegroupConfig"
-)
-
-// Function is the function that makes the call.
-func (a Action) Function() fleet.Function {
-	if a == Resize {
-		return fleet.Enforce
-	}
-	return fleet.Apply
-}
-
 // Step is one write. It is stored while it is pending, so its JSON is a stored format.
 type Step struct {
 	Action Action `json:"action"`
 	// Changes is never empty.
 	Changes []Change `json:"changes"`
-	// Hold says why the step is not made now.
-	Hold string `json:"-"`
+	Hold    Hold     `json:"-"`
 	// PutBack means that someone else changed a value that was in place.
 	PutBack bool `json:"putBack,omitempty"`
 
@@ -50,11 +28,31 @@ type Step struct {
 	// RequestKey and Request are the request that the step carries out.
 	RequestKey string `json:"requestKey,omitempty"`
 	Request    string `json:"request,omitempty"`
-	// Sleep is to be remembered before the call.
-	Sleep *Sleep `json:"sleep,omitempty"`
-	// Wakes means that the step gives back the desired size from before a window.
+	// Away is to be remembered before the call.
+	Away *Away `json:"sleep,omitempty"`
+	// Wakes means that the step gives the group its own desired size back.
 	Wakes bool `json:"wakes,omitempty"`
 }
+
+// Hold is why a step is not made now. The zero Hold lets it go ahead.
+type Hold struct {
+	Reason HoldReason
+	Text   string
+}
+
+// HoldReason is the kind of a Hold.
+type HoldReason int
+
+// The reasons for a hold.
+const (
+	NotHeld HoldReason = iota
+	HeldInReportMode
+	HeldByPause
+	// HeldWaiting passes by itself, when an update ends or the other function has made its step.
+	HeldWaiting
+	HeldByContest
+	HeldAfterFailure
+)
 
 // Change is one value that a step changes.
 type Change struct {
@@ -68,14 +66,18 @@ type Change struct {
 	Why string `json:"why,omitempty"`
 }
 
-// The two values of a process.
-const (
-	suspended = "suspended"
-	running   = "running"
-)
+// Operation is what the step does.
+func (s Step) Operation() Operation { return OperationOf(s.Action, s.Changes) }
 
-func numberChange(field intent.Field, from, to int, doc intent.ID, why string) Change {
-	return Change{Field: field, From: strconv.Itoa(from), To: strconv.Itoa(to), Document: doc, Why: why}
+// Held reports whether the step is only shown for now.
+func (s Step) Held() bool { return s.Hold.Reason != NotHeld }
+
+// Effect is the strongest effect of the step's changes.
+func (s Step) Effect() (effect Effect) {
+	for _, change := range s.Changes {
+		effect = max(effect, operations[s.Operation()].effect(change))
+	}
+	return effect
 }
 
 // Removes is how many nodes the step takes away.
@@ -95,7 +97,7 @@ func (s Step) Tags() map[string]string {
 	tags := map[string]string{}
 	for _, change := range s.Changes {
 		tags[change.Key] = change.To
-		if s.Action == Untag {
+		if s.Operation() == Untag {
 			tags[change.Key] = change.From
 		}
 	}
@@ -104,28 +106,7 @@ func (s Step) Tags() map[string]string {
 
 func (s Step) field() intent.Field { return s.Changes[0].Field.Top() }
 
-func (s Step) destructive() bool { return s.Removes() > 0 || s.Action == SetOnDemand }
-
 func (s Step) grows() bool { return s.After.Desired > s.Before.Desired || s.After.Max > s.Before.Max }
-
-// goal tells one attempt's aim from another's, whatever the live values were.
-func (s Step) goal() string {
-	var parts []string
-	for _, change := range s.Changes {
-		parts = append(parts, string(change.Field), change.Key, change.To)
-	}
-	return Digest(parts...)
-}
-
-func (s Step) urgency() Urgency {
-	switch {
-	case s.Wakes || s.grows():
-		return Growth
-	case s.Action == Suspend:
-		return Suspension
-	}
-	return Routine
-}
 
 // Name is the short name of what changes: "min", "AZRebalance" or `tag "team"`.
 func (c Change) Name() string {

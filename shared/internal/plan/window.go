@@ -3,7 +3,6 @@ package plan
 import (
 	"cmp"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/ngkeeper/ngkeeper/shared/internal/intent"
@@ -18,131 +17,74 @@ type Edge struct {
 
 // openWindow is the window in force.
 type openWindow struct {
+	intent.Window
 	intent.WindowState
-	doc *intent.Document
-	// setsMin and setsMax say which bounds it replaces.
-	setsMin, setsMax bool
 }
 
-// applyWindow puts the sizes of the first open window in place of its document's own, and returns it, or nil.
-func (p *planner) applyWindow(wants *sizeWants) *openWindow {
-	schedules := p.intent.Schedules
-	restraint := p.decide(p.enforce, intent.FieldSchedules, schedules.Source, "")
-	if schedules.Doc == nil {
-		return nil
+// windowAt gives the first window that is open, or nil, and the next edge of any.
+func windowAt(g group) (open *openWindow, next *Edge) {
+	if g.intent.Schedules.Doc == nil {
+		return nil, nil
 	}
-	var open *openWindow
-	for _, window := range schedules.Value {
-		state := window.At(p.in.Now)
-		if edge := p.out.NextEdge; edge == nil || state.Next.Before(edge.At) {
-			p.out.NextEdge = &Edge{Window: window.Name, Opens: !state.Open, At: state.Next}
+	for _, window := range g.intent.Schedules.Value {
+		state := window.At(g.Now)
+		if !state.Next.IsZero() && (next == nil || state.Next.Before(next.At)) {
+			next = &Edge{Window: window.Name, Opens: !state.Open, At: state.Next}
 		}
 		if state.Open && open == nil {
-			open = &openWindow{WindowState: state, doc: schedules.Doc}
-			p.override(wants, open, window, restraint)
+			open = &openWindow{window, state}
 		}
 	}
-	return open
+	return open, next
 }
 
-func (p *planner) override(wants *sizeWants, open *openWindow, window intent.Window, restraint string) {
-	doc, size := open.doc, window.Size
-	windowWant := func(field intent.Field, value int, own *want) *want {
-		w := &want{
-			field: field, value: value, from: doc.ID, doc: doc, why: "window " + window.Name, restraint: restraint,
-			consent: consent{upTo: size.ShrinkFrom, given: open.Opened, window: true},
+// windowTargets puts the window's sizes in place of its document's own.
+func windowTargets(g group, window *openWindow, all targets, memory *EnforceMemory) targets {
+	from, size := g.sources[intent.FieldSchedules], window.Size
+	of := func(field intent.Field, value int, own *target) *target {
+		from := from
+		if own != nil {
+			from.inPlace = own.source.inPlace
+			if own.Document == from.doc.ID {
+				from.inherited = cmp.Or(from.inherited, own.source.inherited)
+			}
 		}
-		if w.restraint == "" && own != nil && own.from == doc.ID {
-			w.restraint = own.restraint
-		}
-		return w
+		t := newTarget(g, field, value, from, "window "+window.Name)
+		t.consent = consent{upTo: size.ShrinkFrom, given: window.Opened, window: true}
+		return t
 	}
 	decides := func(choice intent.Choice[int]) bool {
-		return choice.Doc != nil && slices.Contains(choice.Highest, doc.ID)
+		return choice.Doc != nil && slices.Contains(choice.Highest, from.doc.ID)
 	}
 
-	if open.setsMin = size.Min != nil && decides(p.intent.Min); open.setsMin {
-		wants.min = windowWant(intent.FieldMin, *size.Min, wants.min)
+	if size.Min != nil && decides(g.intent.Min) {
+		all.min = of(intent.FieldMin, *size.Min, all.min)
 	}
-	if open.setsMax = size.Max != nil && decides(p.intent.Max); open.setsMax {
-		wants.max = windowWant(intent.FieldMax, *size.Max, wants.max)
+	if size.Max != nil && decides(g.intent.Max) {
+		all.max = of(intent.FieldMax, *size.Max, all.max)
 	}
 	if size.Desired == nil {
-		return
+		return all
 	}
-	w := windowWant(intent.FieldDesired, *size.Desired, nil)
-	w.requestKey = string(doc.ID) + "#" + window.Name
-	w.requestValue = Digest(strconv.Itoa(w.value), consentText(size.ShrinkFrom), open.Opened.Format(time.RFC3339))
-	pinnedElsewhere := wants.desired != nil && wants.desired.pinned && !decides(p.intent.Desired)
-	if pinnedElsewhere || p.intent.Desired.Conflict() {
-		p.enforce.Overruled = w.requestValue
-		return
+	t := of(intent.FieldDesired, *size.Desired, nil)
+	t.makeRequest(string(from.doc.ID)+"#"+window.Name, window.Opened.Format(time.RFC3339), g.ASG.Sizes.Desired)
+	if (all.desired.isPinned() && !decides(g.intent.Desired)) || g.intent.Desired.Conflict() {
+		memory.Overruled = t.requestValue
+		return all
 	}
-	if p.enforce.Overruled == w.requestValue {
-		w.restraint = cmp.Or(w.restraint, "the window decides size.desired only because another document went away")
+	if memory.Overruled == t.requestValue {
+		t.source.inherited = cmp.Or(t.source.inherited, intent.FieldDesired)
 	}
-	wants.desired = w
-}
-
-// trackSleep keeps the memory of a window true to a settled live size.
-func (p *planner) trackSleep(window *openWindow, wake *want, wants sizeWants) {
-	memory := p.enforce
-	switch {
-	case memory.Sleep != nil && window == nil:
-		p.dropGivenBack(wake, wants)
-	case memory.Sleep != nil, memory.SeenAwake, len(memory.Decisions) == 0:
-	case window != nil && !window.doc.ReportOnly() && (p.in.Nodegroup.Created.After(window.Opened) || p.looksAsleep()):
-		// A new group, or a lost table: the sizes are the window's, so there is nothing to save.
-		memory.Sleep = &Sleep{Document: window.doc.ID, Owed: true, Due: window.Next}
-	default:
-		memory.SeenAwake = true
-	}
-	if len(memory.Decisions) == 0 {
-		memory.SeenAwake = false
-	}
+	all.desired = t
+	return all
 }
 
 // looksAsleep reports whether the live sizes are those that one of the windows would have left.
-func (p *planner) looksAsleep() bool {
-	live, own := p.in.ASG.Sizes, p.intent.Schedules.Doc.Spec.Size
+func looksAsleep(g group) bool {
+	live, own := g.ASG.Sizes, g.intent.Schedules.Doc.Spec.Size
 	moved := func(window, own *int, live int) bool { return window != nil && *window != *own && *window == live }
-	return slices.ContainsFunc(p.intent.Schedules.Value, func(w intent.Window) bool {
+	return slices.ContainsFunc(g.intent.Schedules.Value, func(w intent.Window) bool {
 		return moved(w.Size.Min, own.Min, live.Min) || moved(w.Size.Max, own.Max, live.Max) ||
 			(w.Size.Desired != nil && w.Size.ShrinkFrom != nil && live.Desired <= *w.Size.Desired)
 	})
-}
-
-// sleepToSave is what a step made during the window must be able to give back, or nil.
-// Sizes are saved only with a step: EKS accepting it shows that they were no upgrade's surge.
-func (p *planner) sleepToSave(window *openWindow) *Sleep {
-	if window == nil || window.doc.ReportOnly() {
-		return nil
-	}
-	sleep, live := Sleep{}, p.in.ASG.Sizes
-	if p.enforce.Sleep != nil {
-		sleep = *p.enforce.Sleep
-	}
-	if sleep.Owed && sleep.Saved.Desired == nil {
-		return nil // It was first seen asleep, so none of its sizes are its own.
-	}
-	if !sleep.Owed {
-		sleep.Saved.Desired = &live.Desired
-	}
-	if window.setsMin && sleep.Saved.Min == nil {
-		sleep.Saved.Min = &live.Min
-	}
-	if window.setsMax && sleep.Saved.Max == nil {
-		sleep.Saved.Max = &live.Max
-	}
-	sleep.Document, sleep.Owed, sleep.Due = window.doc.ID, true, window.Next
-	return &sleep
-}
-
-// sleepIsReportOnly reports whether the document that put the group to sleep has since been switched to report mode.
-func (p *planner) sleepIsReportOnly() bool {
-	if p.enforce.Sleep == nil {
-		return false
-	}
-	doc := p.intent.Document(p.enforce.Sleep.Document)
-	return doc != nil && doc.ReportOnly()
 }

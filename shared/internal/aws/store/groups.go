@@ -11,8 +11,9 @@ import (
 
 // Group is what the three functions remember under one nodegroup's name. Each record holds the ARN that it belongs to.
 type Group struct {
-	Apply, Enforce Record[plan.Memory]
-	Watch          Record[Watch]
+	Apply   Record[plan.ApplyMemory]
+	Enforce Record[plan.EnforceMemory]
+	Watch   Record[Watch]
 }
 
 // Watch is what drift remembers of a nodegroup.
@@ -29,22 +30,14 @@ type Watch struct {
 // gone reports whether EKS last said that the nodegroup does not exist.
 func (w Watch) gone() bool { return w.Described && w.Nodegroup == nil }
 
-// Memory returns the record of apply or of enforce.
-func (g *Group) Memory(function fleet.Function) *Record[plan.Memory] {
-	if function == fleet.Apply {
-		return &g.Apply
-	}
-	return &g.Enforce
-}
-
 func groupAddress(writer fleet.Function, key fleet.Key) address {
 	return address{partition(writer, "groups"), key.String()}
 }
 
 // Memories reads what apply and enforce remember of one nodegroup.
 func (s *Store) Memories(ctx context.Context, key fleet.Key) (group Group, err error) {
-	if group.Apply, err = get[plan.Memory](ctx, s, groupAddress(fleet.Apply, key)); err == nil {
-		group.Enforce, err = get[plan.Memory](ctx, s, groupAddress(fleet.Enforce, key))
+	if group.Apply, err = get[plan.ApplyMemory](ctx, s, groupAddress(fleet.Apply, key)); err == nil {
+		group.Enforce, err = get[plan.EnforceMemory](ctx, s, groupAddress(fleet.Enforce, key))
 	}
 	return group, err
 }
@@ -63,17 +56,22 @@ func (s *Store) Groups(ctx context.Context, cluster string) (map[fleet.Key]*Grou
 	if cluster != "" {
 		cluster += "/"
 	}
-	for _, function := range []fleet.Function{fleet.Apply, fleet.Enforce} {
-		if err := query(ctx, s, partition(function, "groups"), cluster, func(sk string, r Record[plan.Memory]) { *at(sk).Memory(function) = r }); err != nil {
-			return nil, err
-		}
+	if err := query(ctx, s, partition(fleet.Apply, "groups"), cluster, func(sk string, r Record[plan.ApplyMemory]) { at(sk).Apply = r }); err != nil {
+		return nil, err
+	}
+	if err := query(ctx, s, partition(fleet.Enforce, "groups"), cluster, func(sk string, r Record[plan.EnforceMemory]) { at(sk).Enforce = r }); err != nil {
+		return nil, err
 	}
 	return groups, query(ctx, s, partition(fleet.Drift, "groups"), cluster, func(sk string, r Record[Watch]) { at(sk).Watch = r })
 }
 
-// SaveMemory stores the writer's memory of a nodegroup in place of record.
-func (s *Store) SaveMemory(ctx context.Context, key fleet.Key, record *Record[plan.Memory], memory plan.Memory) error {
-	return replace(ctx, s, groupAddress(s.writer, key), record, memory, s.expiryIf(memory.Deleted))
+// SaveMemory stores a function's memory of a nodegroup in place of its record in group.
+func (s *Store) SaveMemory(ctx context.Context, key fleet.Key, group *Group, memory plan.Memory) error {
+	at, expires := groupAddress(s.writer, key), s.expiryIf(memory.Shared().Deleted)
+	if apply, ok := memory.(*plan.ApplyMemory); ok {
+		return replace(ctx, s, at, &group.Apply, *apply, expires)
+	}
+	return replace(ctx, s, at, &group.Enforce, *memory.(*plan.EnforceMemory), expires)
 }
 
 // SaveWatch stores drift's memory of a nodegroup in place of record.

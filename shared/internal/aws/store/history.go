@@ -25,6 +25,9 @@ type Entry struct {
 	Message string `json:"message,omitempty"`
 }
 
+// Operation is what the write did.
+func (e Entry) Operation() plan.Operation { return plan.OperationOf(e.Action, e.Changes) }
+
 // AddHistory stores an entry. A later outcome of the same write replaces it, unless it was final.
 func (s *Store) AddHistory(ctx context.Context, entry Entry) error {
 	at := address{

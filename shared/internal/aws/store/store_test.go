@@ -86,8 +86,8 @@ func TestAWriteOnTopOfAnOldReadIsRefused(t *testing.T) {
 		first, err := s.Memories(t.Context(), web)
 		must(t, err)
 		second := first
-		must(t, s.SaveMemory(t.Context(), web, &first.Enforce, plan.Memory{ARN: arn}))
-		if err := s.SaveMemory(t.Context(), web, &second.Enforce, plan.Memory{ARN: "late"}); !fleet.Is(err, fleet.Busy) {
+		must(t, s.SaveMemory(t.Context(), web, &first, &plan.EnforceMemory{Common: plan.Common{ARN: arn}}))
+		if err := s.SaveMemory(t.Context(), web, &second, &plan.EnforceMemory{Common: plan.Common{ARN: "late"}}); !fleet.Is(err, fleet.Busy) {
 			t.Errorf("overwriting what was %s gave %v", arn, err)
 		}
 	}
@@ -98,7 +98,7 @@ func TestADamagedRecordIsNamedAndNeverOverwritten(t *testing.T) {
 	must(t, r.PutItem(formatOne("enforce#groups", "prod/web", "{")))
 	group, err := s.Memories(t.Context(), web)
 	must(t, err)
-	if err := s.SaveMemory(t.Context(), web, &group.Enforce, plan.Memory{}); err == nil || !strings.Contains(err.Error(), "enforce#groups prod/web") {
+	if err := s.SaveMemory(t.Context(), web, &group, &plan.EnforceMemory{}); err == nil || !strings.Contains(err.Error(), "enforce#groups prod/web") {
 		t.Errorf("saving gave %v", err)
 	}
 }

@@ -75,8 +75,8 @@ func obstacle(g preview.Group) error {
 		}
 	}
 	for _, step := range g.Steps {
-		if g.State == plan.Paused || step.Hold == plan.HoldReportMode {
-			return fmt.Errorf("%s is held: %s. Nothing is written until that ends", render.Changes(step.Action, step.Changes), step.Hold)
+		if g.State == plan.Paused || step.Hold.Reason == plan.HeldInReportMode {
+			return fmt.Errorf("%s is held: %s. Nothing is written until that ends", render.Changes(step.Operation(), step.Changes), step.Hold.Text)
 		}
 	}
 	return nil
@@ -94,14 +94,14 @@ func outstanding(g preview.Group) string {
 		return g.Findings[slices.IndexFunc(g.Findings, func(f plan.Finding) bool { return f.Reason == plan.Unreadable || f.Reason == plan.AccessDenied })].Message
 	case len(g.Steps) > 0:
 		step := g.Steps[0]
-		return strings.TrimSuffix("still to do: "+render.Changes(step.Action, step.Changes)+", "+step.Hold, ", ")
+		return strings.TrimSuffix("still to do: "+render.Changes(step.Operation(), step.Changes)+", "+step.Hold.Text, ", ")
 	case pending != nil:
 		return "the update to " + pending.Step.After.String() + " is under way"
 	case g.ASG == nil:
 		return "it has no Auto Scaling group yet"
 	case sized && g.Nodegroup.Status.Passing():
 		return "the nodegroup is " + string(g.Nodegroup.Status)
-	case g.Enforce.Ended != nil && g.ASG.Sizes == g.Enforce.Ended.Pending.Step.Before:
+	case g.SizesStale:
 		return "the Auto Scaling group does not show the update yet"
 	case (sized || g.Enforce.Memory.Expected != nil) && *g.ASG.InService != g.ASG.Sizes.Desired:
 		// Only equal will do: after a shrink, the old number is also "at least" the new one.

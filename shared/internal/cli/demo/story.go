@@ -92,7 +92,7 @@ func (s *story) pass(d time.Duration) {
 		return
 	}
 	for _, entry := range entries[s.told:] {
-		what := render.Changes(entry.Action, entry.Changes)
+		what := render.Changes(entry.Operation(), entry.Changes)
 		switch {
 		case entry.Outcome != plan.Applied:
 			what += ": " + string(entry.Outcome)
@@ -103,7 +103,7 @@ func (s *story) pass(d time.Duration) {
 		case !strings.Contains(entry.Trigger, s.Settings().Prefix):
 			what += ", on " + entry.Trigger
 		}
-		s.say(entry.At, screen.Green, string(entry.Action.Function()), what)
+		s.say(entry.At, screen.Green, string(entry.Operation().Function()), what)
 	}
 	s.told = len(entries)
 }

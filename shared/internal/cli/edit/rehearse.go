@@ -42,7 +42,7 @@ func Rehearse(ctx context.Context, snapshot *preview.Snapshot, edits []Edit, sho
 		}
 		steps := snapshot.Replay(ctx, g.Key, stages)
 		// What the saved intent is about to do anyway must not stop a push that calls it off.
-		midway, atEnd := slices.Concat(g.Steps, steps[0]), slices.Concat(g.Steps, slices.DeleteFunc(steps[0], held))
+		midway, atEnd := slices.Concat(g.Steps, steps[0]), slices.Concat(g.Steps, slices.DeleteFunc(steps[0], plan.Step.Held))
 		for i, e := range writes {
 			possible, expected := steps[i+1], atEnd
 			if i < len(writes)-1 {
@@ -65,6 +65,4 @@ func covers(doc *intent.Document, g preview.Group) bool {
 	return doc != nil && doc.Covers(g.Key, g.Nodegroup)
 }
 
-func held(step plan.Step) bool { return step.Hold != "" }
-
-func onlyReported(step plan.Step) bool { return step.Hold == plan.HoldReportMode }
+func onlyReported(step plan.Step) bool { return step.Hold.Reason == plan.HeldInReportMode }

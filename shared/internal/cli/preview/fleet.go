@@ -138,7 +138,7 @@ func (f *Fleet) Steps() (n int) {
 func (f *Fleet) Removes() (now, held int) {
 	for _, g := range f.Groups {
 		for _, step := range g.Steps {
-			if step.Hold == "" {
+			if !step.Held() {
 				now += step.Removes()
 			} else {
 				held += step.Removes()
@@ -149,10 +149,10 @@ func (f *Fleet) Removes() (now, held int) {
 }
 
 // MayShrink lists the nodegroups whose intent is below their size, and whose resize cannot be planned until something
-// else has ended: an update, or a change of the on-demand base. It adds those that a window not yet saved may shrink.
+// else has ended, such as an update. It adds those that a window not yet saved may shrink.
 func (f *Fleet) MayShrink() (keys []fleet.Key) {
 	for _, g := range f.Groups {
-		waits := !g.Judged(plan.Finding{Field: intent.FieldSize}) || slices.ContainsFunc(g.Steps, func(s plan.Step) bool { return s.Action == plan.SetOnDemand })
+		waits := !g.Judged(plan.Finding{Field: intent.FieldSize})
 		planned := slices.ContainsFunc(g.Steps, func(s plan.Step) bool { return s.Removes() > 0 })
 		if g.newWindowShrinks || (waits && !planned && slices.ContainsFunc(g.Values, g.belowLiveSize)) {
 			keys = append(keys, g.Key)

@@ -31,8 +31,7 @@ func (s *Snapshot) Replay(ctx context.Context, key fleet.Key, stages []intent.Se
 // Unshown finds a step that removes or replaces nodes, resumes a process or deletes a tag, and goes beyond those shown.
 func Unshown(steps, shown []plan.Step) (step plan.Step, found bool) {
 	for _, step := range steps {
-		takesAway := step.Removes() > 0 || slices.Contains([]plan.Action{plan.Resume, plan.Untag, plan.SetOnDemand}, step.Action)
-		if takesAway && !slices.ContainsFunc(shown, func(other plan.Step) bool { return within(step, other) }) {
+		if step.Effect().TakesAway() && !slices.ContainsFunc(shown, func(other plan.Step) bool { return within(step, other) }) {
 			return step, true
 		}
 	}
@@ -41,9 +40,9 @@ func Unshown(steps, shown []plan.Step) (step plan.Step, found bool) {
 
 func within(step, other plan.Step) bool {
 	switch {
-	case step.Action != other.Action, step.Hold == "" && other.Hold != "":
+	case step.Operation() != other.Operation(), !step.Held() && other.Held():
 		return false
-	case step.Action == plan.Resize:
+	case step.Operation() == plan.Resize:
 		return step.Removes() <= other.Removes()
 	}
 	return !slices.ContainsFunc(step.Changes, func(c plan.Change) bool {

@@ -71,11 +71,7 @@ type NoMatch string
 func (e NoMatch) Error() string { return string(e) }
 
 func noMatch(target Target, listed []fleet.Key) error {
-	var names []string
-	for _, key := range listed {
-		names = append(names, intent.BaseName(key.Name))
-	}
-	if nearest, ok := intent.Nearest(target.Name, names); ok && target.Name != "" {
+	if nearest, ok := intent.NearestNodegroup(target.Name, listed); ok && target.Name != "" {
 		return NoMatch(fmt.Sprintf("no nodegroup matches %s. Did you mean %s?", target, Target{target.Cluster, nearest}))
 	}
 	return NoMatch(fmt.Sprintf("no nodegroup matches %s. Give CLUSTER or CLUSTER/NODEGROUP, and check the Region: ngkeeper status lists what is there", target))

@@ -31,21 +31,21 @@ func steps(out *screen.Screen, all []plan.Step) {
 		for _, change := range step.Changes {
 			sign, style := "~", screen.Yellow
 			switch {
-			case step.Action == plan.Suspend, step.Action == plan.Tag && change.From == "":
+			case step.Operation() == plan.Suspend, step.Operation() == plan.Tag && change.From == "":
 				sign, style = "+", screen.Green
-			case step.Action == plan.Resume, step.Action == plan.Untag:
+			case step.Effect() == plan.Undoes:
 				sign, style = "-", screen.Red
 			}
-			rows = append(rows, screen.Row{{Text: sign + " " + Change(step.Action, change), Style: style}, {Text: source(change.Document, change.Why)}})
+			rows = append(rows, screen.Row{{Text: sign + " " + Change(step.Operation(), change), Style: style}, {Text: source(change.Document, change.Why)}})
 		}
 		if n := step.Removes(); n > 0 {
 			rows = append(rows, screen.Cells(screen.Red, "- removes "+plan.Nodes(n)+", ignoring pod disruption budgets"))
 		}
-		if step.Action == plan.SetOnDemand {
+		if step.Effect() == plan.ReplacesNodes {
 			rows = append(rows, screen.Cells(screen.Red, "- may replace nodes"))
 		}
-		if step.Hold != "" {
-			rows = append(rows, screen.Cells(screen.Plain, "  held: "+step.Hold))
+		if step.Held() {
+			rows = append(rows, screen.Cells(screen.Plain, "  held: "+step.Hold.Text))
 		}
 	}
 	out.Table("  ", rows...)

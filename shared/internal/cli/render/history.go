@@ -16,7 +16,7 @@ func History(out *screen.Screen, entries []store.Entry) {
 		}
 		at, key, outcome, event := Time(entry.At), entry.Key.String(), string(entry.Outcome), entry.Trigger
 		for _, change := range entry.Changes {
-			rows = append(rows, screen.Cells(style, at, key, Change(entry.Action, change), source(change.Document, change.Why), outcome, event))
+			rows = append(rows, screen.Cells(style, at, key, Change(entry.Operation(), change), source(change.Document, change.Why), outcome, event))
 			at, key, outcome, event = "", "", "", ""
 		}
 		if entry.Code+entry.Message != "" {

@@ -129,8 +129,10 @@ func HistoryJSON(out *screen.Screen, entries []store.Entry) {
 func groupOf(g preview.Group) groupJSON {
 	group := groupJSON{
 		Key: g.Key, State: g.State, Suspended: []fleet.Process{}, Documents: notNil(g.Documents), Notes: notNil(g.Notes),
-		Values:   each(g.Values, func(v plan.Value) valueJSON { return valueJSON(v) }),
-		Steps:    each(g.Steps, func(s plan.Step) stepJSON { return stepJSON{s.Action, each(s.Changes, changeOf), s.Removes(), s.Hold} }),
+		Values: each(g.Values, func(v plan.Value) valueJSON { return valueJSON(v) }),
+		Steps: each(g.Steps, func(s plan.Step) stepJSON {
+			return stepJSON{s.Action, each(s.Changes, changeOf), s.Removes(), s.Hold.Text}
+		}),
 		Findings: each(g.Dated, findingOf),
 	}
 	if edge := g.NextEdge; edge != nil {

@@ -128,5 +128,5 @@ func showEdit(out *screen.Screen, e edit.Edit) {
 // Hazard says why a push is refused, and how to make it all the same.
 func Hazard(h *edit.Hazard) string {
 	return fmt.Sprintf("The functions act on each write as it lands, and after this one %s could get a step that the plan does not show: %s. Push it apart from %s, and read each plan.",
-		h.Nodegroup, Changes(h.Step.Action, h.Step.Changes), strings.Join(FirstOf(each(h.Others, func(id intent.ID) string { return string(id) }), 10), ", "))
+		h.Nodegroup, Changes(h.Step.Operation(), h.Step.Changes), strings.Join(FirstOf(each(h.Others, func(id intent.ID) string { return string(id) }), 10), ", "))
 }

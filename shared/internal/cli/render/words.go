@@ -10,25 +10,25 @@ import (
 )
 
 // Change puts one change of a step in words, such as "min 1 -> 2" or "suspend AZRebalance".
-func Change(action plan.Action, c plan.Change) string {
+func Change(op plan.Operation, c plan.Change) string {
 	switch {
-	case action == plan.Suspend:
+	case op == plan.Suspend:
 		return "suspend " + c.Name()
-	case action == plan.Resume:
+	case op == plan.Resume:
 		return "resume " + c.Name()
-	case action == plan.Untag:
+	case op == plan.Untag:
 		return "delete " + c.Name()
-	case action == plan.Tag && (c.From == "" || c.From == c.To):
+	case op == plan.Tag && (c.From == "" || c.From == c.To):
 		return c.Name() + " = " + c.Shown(c.To)
 	}
 	return c.Name() + " " + c.Shown(c.From) + " -> " + c.Shown(c.To)
 }
 
 // Changes puts all the changes of one call on a line.
-func Changes(action plan.Action, changes []plan.Change) string {
+func Changes(op plan.Operation, changes []plan.Change) string {
 	words := make([]string, len(changes))
 	for i, change := range changes {
-		words[i] = Change(action, change)
+		words[i] = Change(op, change)
 	}
 	return strings.Join(words, ", ")
 }

@@ -169,12 +169,10 @@ func (r *Reader) Input(ctx context.Context, g *Group, docs intent.Set) plan.Inpu
 	}
 	if in.Err == nil && in.Nodegroup != nil {
 		in.StatusSince = g.statusSince()
-		inScope := docs.InScope(g.Key)
-		r.readInvalid(ctx, inScope)
-		for _, doc := range inScope {
-			if in.ASG != nil && doc.MayConsent(in.ASG.Sizes.Desired, r.clock.Now()) && doc.Covers(g.Key, g.Nodegroup) {
-				r.readHistory(ctx, doc)
-			}
+		r.readInvalid(ctx, docs.InScope(g.Key))
+		in.Now = r.clock.Now()
+		for _, doc := range plan.Undated(in) {
+			r.readHistory(ctx, doc)
 		}
 	}
 	in.Now = r.clock.Now()

@@ -11,7 +11,7 @@ import (
 // Change is the event for a write that took effect.
 func Change(entry store.Entry) events.ChangeApplied {
 	event := events.ChangeApplied{
-		ID: entry.Token, Function: string(entry.Action.Function()), Cluster: entry.Key.Cluster, Nodegroup: entry.Key.Name,
+		ID: entry.Token, Function: string(entry.Operation().Function()), Cluster: entry.Key.Cluster, Nodegroup: entry.Key.Name,
 		ARN: entry.ARN, Trigger: entry.Trigger,
 	}
 	for _, c := range entry.Changes {

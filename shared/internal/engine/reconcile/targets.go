@@ -46,7 +46,7 @@ func (r *run) concernedByEdit(ctx context.Context, cluster string) (keys []fleet
 			p := plan.Make(r.Input(ctx, g, survey.Intent))
 			urgencies[g.Key] = p.Work(r.function).Urgency
 			// A step may be held only because of something that has passed since.
-			hasStep := slices.ContainsFunc(p.Steps, func(s plan.Step) bool { return s.Action.Function() == r.function })
+			hasStep := slices.ContainsFunc(p.Steps, func(s plan.Step) bool { return s.Operation().Function() == r.function })
 			if urgencies[g.Key] == plan.Nothing && !hasStep && p.Err == nil {
 				continue
 			}

@@ -21,36 +21,39 @@ const readLasts = 10 * time.Second
 // carryOut does the function's part of a plan that was made under its lease.
 func (r *run) carryOut(ctx context.Context, look *observe.Look, p *plan.Plan) error {
 	work, steps := p.Work(r.function), p.Ready(r.function)
-	memory, unsaved := work.Memory, work.Changed || len(work.Memory.Untold) > 0
+	memory := p.Memory(r.function)
+	shared := memory.Shared()
+	unsaved := work.Changed || len(shared.Unpublished) > 0
 	// A failure to tell must not stop the work, and a repeat has the same id, so this comes first.
-	endings := slices.Clone(memory.Untold)
+	endings := slices.Clone(shared.Unpublished)
 	if work.Ended != nil {
 		endings = append(endings, *work.Ended)
 	}
-	memory.Untold = nil
+	shared.Unpublished = nil
 	var errs error
 	for _, ending := range endings {
-		errs = errors.Join(errs, r.tell(ctx, look, &memory, ending))
+		errs = errors.Join(errs, r.tell(ctx, look, shared, ending))
 	}
 	fresh := awsio.Until(ctx, look.Read.Add(readLasts))
 	for _, step := range steps {
 		if r.AWS.OutOfTime(fresh) {
 			break
 		}
-		memory = memory.Begin(step, r.Token(), r.trigger.Name, r.Now())
+		memory.Begin(step, r.Token(), r.trigger.Name, r.Now())
 		if err := r.save(ctx, look, memory); err != nil {
 			return errors.Join(errs, err)
 		}
-		updateID, writeErr := r.write(fresh, look, *memory.Pending)
-		ending := plan.Ending{Pending: *memory.Pending, Result: plan.ResultOf(updateID, writeErr)}
-		memory, unsaved = memory.End(ending.Result, r.Now()), false
+		updateID, writeErr := r.write(fresh, look, *shared.Pending)
+		ending := plan.Ending{Pending: *shared.Pending, Result: plan.ResultOf(updateID, writeErr)}
+		unsaved = false
+		memory.End(ending.Result, r.Now())
 
 		// An update's id must be kept before all else. Any other result is told first: once stored, nobody would tell it.
 		var saveErr, announceErr error
 		if ending.Result.Outcome == plan.InProgress {
-			saveErr, announceErr = r.save(ctx, look, memory), r.announce(ctx, look.Key, memory.ARN, ending)
+			saveErr, announceErr = r.save(ctx, look, memory), r.announce(ctx, look.Key, shared.ARN, ending)
 		} else {
-			announceErr = r.tell(ctx, look, &memory, ending)
+			announceErr = r.tell(ctx, look, shared, ending)
 			saveErr = r.save(ctx, look, memory)
 		}
 		errs = errors.Join(errs, failsInvocation(ending.Result, writeErr), saveErr, announceErr)
@@ -73,11 +76,11 @@ func failsInvocation(result plan.Result, err error) error {
 }
 
 func (r *run) save(ctx context.Context, look *observe.Look, memory plan.Memory) error {
-	return r.Store.SaveMemory(ctx, look.Key, look.Records.Memory(r.function), memory)
+	return r.Store.SaveMemory(ctx, look.Key, &look.Records, memory)
 }
 
 func (r *run) write(ctx context.Context, look *observe.Look, pending plan.Pending) (updateID string, err error) {
-	switch step, asg := pending.Step, look.ASG().Name; step.Action {
+	switch step, asg := pending.Step, look.ASG().Name; step.Operation() {
 	case plan.Suspend:
 		err = r.AWS.Suspend(ctx, asg, step.Processes())
 	case plan.Resume:
@@ -98,10 +101,10 @@ func (r *run) write(ctx context.Context, look *observe.Look, pending plan.Pendin
 }
 
 // tell announces an ending, and keeps it in memory if that fails.
-func (r *run) tell(ctx context.Context, look *observe.Look, memory *plan.Memory, ending plan.Ending) error {
+func (r *run) tell(ctx context.Context, look *observe.Look, memory *plan.Common, ending plan.Ending) error {
 	err := r.announce(ctx, look.Key, memory.ARN, ending)
 	if err != nil {
-		memory.KeepUntold(ending)
+		memory.KeepUnpublished(ending)
 	}
 	return err
 }

@@ -13,7 +13,7 @@ func TestRepairsGoByUrgencyAndNoneStarves(t *testing.T) {
 	var jobs []job
 	urgencies := map[fleet.Key]plan.Urgency{}
 	for i := range 400 {
-		j := job{fleet.Key{Cluster: "prod", Name: fmt.Sprintf("g%03d", i)}, plan.Bookkeeping + plan.Urgency(i%4)}
+		j := job{fleet.Key{Cluster: "prod", Name: fmt.Sprintf("g%03d", i)}, plan.Retry + plan.Urgency(i%4)}
 		jobs, urgencies[j.key] = append(jobs, j), j.urgency
 	}
 	// No job ever gets done, so the urgent ones alone could fill every list.

@@ -1,0 +1,140 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/ngkeeper/ngkeeper/shared/internal/intent"
+)
+
+// applySettings are the settings that apply writes. Each compares the intent with the group, and knows no policy.
+var applySettings = []func(group, ApplyMemory) difference{compareProcesses, compareTags, compareOnDemand}
+
+// group is what the settings read: the input, and the intent for this nodegroup. Nothing changes it.
+type group struct {
+	Input
+	intent  intent.Merged
+	sources map[intent.Field]source
+	// upgrading means that the nodegroup is in an update that enforce did not start.
+	upgrading bool
+	// resizing means that the live size may be a passing one.
+	resizing bool
+}
+
+// change is one value that a setting wants.
+type change struct {
+	Change
+	op     Operation
+	source source
+	// met means that the group has the value already, and putBack that it had it until someone changed it.
+	met, putBack bool
+	// urgent changes are put back at once, even in a contest.
+	urgent bool
+}
+
+// anyChange lets a setting carry its own data along with a change.
+type anyChange interface{ asChange() change }
+
+func (c change) asChange() change { return c }
+
+func (c change) effect() Effect { return operations[c.op].effect(c.Change) }
+
+// numberChange is the change for a setting that is a single number.
+func numberChange(op Operation, field intent.Field, live, wanted int, from source) change {
+	c := change{Change: Change{Field: field, From: strconv.Itoa(live), To: strconv.Itoa(wanted)}, op: op, source: from, met: live == wanted}
+	if from.doc != nil {
+		c.Document = from.doc.ID
+	}
+	c.putBack = !c.met && from.inPlace == c.To
+	return c
+}
+
+// difference is what a setting finds.
+type difference struct {
+	result
+	changes []change
+	// released are the owned values that ngkeeper stops answering for, and leaves as they are.
+	released []change
+	// fit makes the calls for the changes that the policy allows. Without it they are only batched.
+	fit func([]change) result
+}
+
+// result is a part of a plan.
+type result struct {
+	steps    []Step
+	findings []Finding
+	notes    []note
+	values   []Value
+	// unjudged holds the top-level fields whose live value could not be judged this time.
+	unjudged []intent.Field
+}
+
+type note struct {
+	text string
+	// waits means that the note is about something that will pass by itself.
+	waits bool
+}
+
+func (r *result) add(other result) {
+	r.steps, r.findings, r.notes = append(r.steps, other.steps...), append(r.findings, other.findings...), append(r.notes, other.notes...)
+	r.values, r.unjudged = append(r.values, other.values...), append(r.unjudged, other.unjudged...)
+}
+
+func (r *result) flag(f Finding) { r.findings = append(r.findings, f) }
+
+// flagOnce raises the finding unless its top-level field already has one of that reason.
+func (r *result) flagOnce(finding Finding) {
+	if !slices.ContainsFunc(r.findings, func(f Finding) bool { return f.Reason == finding.Reason && f.Field.Top() == finding.Field.Top() }) {
+		r.flag(finding)
+	}
+}
+
+func (r *result) flagged(reason Reason) bool {
+	return slices.ContainsFunc(r.findings, func(f Finding) bool { return f.Reason == reason })
+}
+
+func (r *result) note(format string, args ...any) {
+	r.notes = append(r.notes, note{text: fmt.Sprintf(format, args...)})
+}
+
+func (r *result) wait(format string, args ...any) {
+	r.notes = append(r.notes, note{text: fmt.Sprintf(format, args...), waits: true})
+}
+
+func (r *result) show(value Value, from source) { r.values = append(r.values, from.label(value)) }
+
+func (r *result) judged(field intent.Field) bool { return !slices.Contains(r.unjudged, field) }
+
+func (r *result) stepsOn(field intent.Field) []Step {
+	return filter(r.steps, func(s Step) bool { return s.field() == field })
+}
+
+// batch puts the changes that are not met into as few calls as AWS allows.
+func batch[C anyChange](changes []C) (out result) {
+	for op, kind := range operations {
+		differing := filter(changes, func(c C) bool { return c.asChange().op == Operation(op) && !c.asChange().met })
+		// Several calls for one repair count as one put-back.
+		putBack := slices.ContainsFunc(differing, func(c C) bool { return c.asChange().putBack })
+		if kind.perCall == 0 {
+			kind.perCall = max(1, len(differing))
+		}
+		for some := range slices.Chunk(differing, kind.perCall) {
+			step := Step{Action: kind.action, PutBack: putBack}
+			for _, c := range some {
+				step.Changes = append(step.Changes, c.asChange().Change)
+			}
+			out.steps, putBack = append(out.steps, step), false
+		}
+	}
+	return out
+}
+
+func filter[T any](items []T, keep func(T) bool) (kept []T) {
+	for _, item := range items {
+		if keep(item) {
+			kept = append(kept, item)
+		}
+	}
+	return kept
+}

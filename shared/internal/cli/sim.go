@@ -18,24 +18,26 @@ func (a *app) simCommand() *cobra.Command {
 		Short: "Run a simulated account to try things on",
 		Long: `Serves the simulator on 127.0.0.1 with four nodegroups and no intent, and runs the
 three functions against it in real time. It prints the lines that point this command
-and the AWS CLI at it, then each write and finding. Nothing outlasts it.
+and the AWS CLI at it, then each write, finding and notification. Nothing outlasts it.
+To rehearse a rollout, start in report mode: it prints the command that switches.
 
 Exit codes: 0 after Ctrl-C, 1 error.`,
-		Example: "  ngkeeper sim\n  ngkeeper sim --port 0 > sim.env",
+		Example: "  ngkeeper sim\n  ngkeeper sim --mode report --port 0 > sim.env",
 		Args:    arguments(0, 0),
 	}
 	port := cmd.Flags().Uint16("port", 4599, "port to listen on; 0 picks a free one")
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return a.sim(cmd.Context(), *port) }
+	mode := cmd.Flags().String("mode", "enforce", "the stack's mode: enforce or report")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return a.sim(cmd.Context(), *port, *mode) }
 	return cmd
 }
 
-func (a *app) sim(ctx context.Context, port uint16) error {
+func (a *app) sim(ctx context.Context, port uint16, mode string) error {
 	listener, err := net.Listen("tcp", fmt.Sprintf("127.0.0.1:%d", port))
 	if err != nil {
 		return fmt.Errorf("%w. Pick another port with --port, or a free one with --port 0", err)
 	}
 	defer listener.Close()
-	account, err := sandbox.New(ctx)
+	account, err := sandbox.New(ctx, mode)
 	if err != nil {
 		return err
 	}
@@ -58,6 +60,9 @@ func (a *app) sim(ctx context.Context, port uint16) error {
 		a.out.Linef(set, variable[0], variable[1])
 	}
 	a.progress.Blank()
-	a.progress.Linef("Then try: ngkeeper status. Writes and findings appear here. Ctrl-C stops it.")
+	a.progress.Linef("Then try: ngkeeper status. Writes, findings and notifications appear here. Ctrl-C stops it.")
+	if mode == "report" {
+		a.progress.Linef("The stack is in report mode. To deploy it again in enforce mode: curl -X POST http://%s%senforce", listener.Addr(), sandbox.ModePath)
+	}
 	return account.Serve(ctx, listener, func(line string) { a.progress.Linef("%s", line) })
 }

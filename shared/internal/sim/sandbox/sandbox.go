@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"net"
 	"net/http"
 	"slices"
@@ -24,13 +25,16 @@ type Sandbox struct {
 	writes chan string
 }
 
-// New makes the account and sweeps it once.
-func New(ctx context.Context) (*Sandbox, error) {
+// ModePath, followed by a mode, takes a POST that stands in for a deploy.
+const ModePath = "/stack/mode/"
+
+// New makes the account, with the stack in a mode, and sweeps it once.
+func New(ctx context.Context, mode string) (*Sandbox, error) {
 	s := &Sandbox{
-		rig:    rig.New(rig.Options{Sim: awssim.Options{RealTime: true, CountsOnly: true}, Options: plan.Options{OnDemand: true}}),
+		rig:    rig.New(rig.Options{Sim: awssim.Options{RealTime: true, CountsOnly: true}}),
 		writes: make(chan string, 1000),
 	}
-	err := s.rig.PublishSettings()
+	err := s.deploy(mode)
 	for _, group := range []awssim.GroupSpec{
 		{Cluster: "prod", Name: "web", Sizes: awssim.Sizes{Min: 2, Desired: 3, Max: 10}},
 		{Cluster: "prod", Name: "batch-2026010512000000000000000a", Sizes: awssim.Sizes{Min: 1, Desired: 8, Max: 20}, Spot: true, Labels: map[string]string{"team": "data"}},
@@ -45,9 +49,28 @@ func New(ctx context.Context) (*Sandbox, error) {
 	return s, errors.Join(err, errors.Join(s.rig.TakeFailures()...))
 }
 
-// Serve answers on the listener until ctx ends. It tells of each write and each finding, on the caller's goroutine.
+func (s *Sandbox) deploy(mode string) error {
+	if mode != "enforce" && mode != "report" {
+		return fmt.Errorf("%q is not a mode. Use enforce or report", mode)
+	}
+	s.rig.Redeploy(plan.Options{OnDemand: true, ReportOnly: mode == "report"})
+	return s.rig.PublishSettings()
+}
+
+func (s *Sandbox) answer(w http.ResponseWriter, r *http.Request) {
+	mode, deploys := strings.CutPrefix(r.URL.Path, ModePath)
+	if !deploys || r.Method != http.MethodPost {
+		s.rig.ServeHTTP(w, r)
+	} else if err := s.deploy(mode); err != nil {
+		http.Error(w, err.Error(), http.StatusBadRequest)
+	} else {
+		fmt.Fprintf(w, "The stack is in %s mode, from the next sweep.\n", mode)
+	}
+}
+
+// Serve answers on the listener until ctx ends. It tells of each write, finding and notification, on the caller's goroutine.
 func (s *Sandbox) Serve(ctx context.Context, listener net.Listener, tell func(string)) error {
-	server := &http.Server{Handler: s.rig.Sim, ReadHeaderTimeout: 10 * time.Second}
+	server := &http.Server{Handler: http.HandlerFunc(s.answer), ReadHeaderTimeout: 10 * time.Second}
 	defer server.Close()
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()
@@ -59,8 +82,11 @@ func (s *Sandbox) Serve(ctx context.Context, listener net.Listener, tell func(st
 			lines = append(lines, <-s.writes)
 		}
 		for _, event := range s.rig.Published()[told:] {
-			if told++; event.DetailType == events.TypeDriftDetected || event.DetailType == events.TypeDriftResolved {
+			switch told++; event.DetailType {
+			case events.TypeDriftDetected, events.TypeDriftResolved:
 				lines = append(lines, findingLine(event))
+			case events.TypeNotification:
+				lines = append(lines, notificationLines(event)...)
 			}
 		}
 		slices.SortStableFunc(lines, func(a, b string) int { return strings.Compare(a[:len(time.TimeOnly)], b[:len(time.TimeOnly)]) })
@@ -107,6 +133,17 @@ func findingLine(event awssim.Event) string {
 		place = finding.Cluster + "/" + finding.Nodegroup
 	}
 	return line(event.Time, "drift", event.DetailType+": "+finding.Reason+" "+place)
+}
+
+func notificationLines(event awssim.Event) (lines []string) {
+	var n events.Notification
+	if err := json.Unmarshal(event.Detail, &n); err != nil {
+		return []string{line(event.Time, "drift", err.Error())}
+	}
+	for _, text := range []string{n.Subject, "  Where: " + n.Where, "  What:  " + n.What, "  To do: " + n.Fix} {
+		lines = append(lines, line(event.Time, "notification", text))
+	}
+	return lines
 }
 
 func line(at time.Time, who, what string) string {

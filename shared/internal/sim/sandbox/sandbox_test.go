@@ -1,0 +1,50 @@
+package sandbox
+
+import (
+	"context"
+	"net"
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+)
+
+func TestARolloutCanBeRehearsedFromReportModeToEnforce(t *testing.T) {
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	s, err := New(ctx, "report")
+	if err != nil {
+		t.Fatal(err)
+	}
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := s.rig.PutParameter("you", "/ngkeeper/intent/prod/web", "suspendedProcesses: [AZRebalance]\nsize: {max: 2}"); err != nil {
+		t.Fatal(err)
+	}
+	s.rig.Advance(time.Minute)
+
+	var told []string
+	switched := false
+	err = s.Serve(ctx, listener, func(line string) {
+		switch told = append(told, line); {
+		case strings.Contains(line, "Drift Detected"):
+			s.rig.Advance(15 * time.Minute)
+		case strings.Contains(line, "notification:   To do:") && !switched:
+			response, err := http.Post("http://"+listener.Addr().String()+ModePath+"enforce", "", nil)
+			if switched = err == nil && response.StatusCode == http.StatusOK; err == nil {
+				response.Body.Close()
+			}
+			s.rig.Advance(time.Minute)
+		case strings.Contains(line, "apply: autoscaling:SuspendProcesses prod/web"):
+			cancel()
+			if !switched {
+				t.Error("it wrote in report mode")
+			}
+		}
+	})
+	if all := strings.Join(told, "\n"); err != nil || !strings.Contains(all, "notification: ShrinkBlocked: prod/web") || !strings.Contains(all, "SuspendProcesses") {
+		t.Errorf("it ended with %v, after:\n%s", err, all)
+	}
+}

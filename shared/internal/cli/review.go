@@ -131,6 +131,11 @@ func (r *review) shown() render.Review {
 			account.Failure = p.failure.Error()
 		}
 		shown.Accounts = append(shown.Accounts, account)
+		if r.path == "" {
+			for _, doc := range p.snapshot.Intent.All() {
+				shown.Warnings = append(shown.Warnings, intentdir.Warnings(string(doc.ID), doc.Text)...)
+			}
+		}
 		for _, cluster := range p.leftInForce {
 			dir := filepath.Join(p.dir.Path, cluster)
 			shown.Warnings = append(shown.Warnings, intentdir.Problem{Path: dir, Message: fmt.Sprintf(

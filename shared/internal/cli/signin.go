@@ -77,9 +77,9 @@ func (a *app) roleToAssume(caller arn.ARN) string {
 	return role
 }
 
-// chosenProfile is "" where the SDK is left to choose.
+// chosenProfile is "" where the SDK is left to choose. --role sets the file's aside, since a pipeline has no profiles.
 func (a *app) chosenProfile() string {
-	if a.account == nil {
+	if a.account == nil || a.role != "" {
 		return a.profile
 	}
 	return cmp.Or(a.profile, a.account.Profile)

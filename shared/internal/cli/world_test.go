@@ -82,7 +82,7 @@ func (w *world) interruptIn(ts *testscript.TestScript, args []string) {
 	w.interruptAt = w.Now().Add(duration(ts, args[0]))
 }
 
-// group CLUSTER/NAME SIZES [creating] [boot=DURATION] [base=N] [suspended=PROCESS,...]
+// group CLUSTER/NAME SIZES [creating] [boot=DURATION] [base=N] [label=KEY=VALUE] [suspended=PROCESS,...]
 func (w *world) group(ts *testscript.TestScript, args []string) {
 	spec, add := awssim.GroupSpec{Sizes: sizes(ts, args[1])}, w.AddGroup
 	spec.Cluster, spec.Name, _ = strings.Cut(args[0], "/")
@@ -92,6 +92,9 @@ func (w *world) group(ts *testscript.TestScript, args []string) {
 			add = func(spec awssim.GroupSpec) error { return w.CreateGroup("terraform", spec) }
 		case "base":
 			spec.Spot, spec.OnDemandBase = true, number(ts, value)
+		case "label":
+			key, label, _ := strings.Cut(value, "=")
+			spec.Labels = map[string]string{key: label}
 		case "boot":
 			spec.Boot = duration(ts, value)
 		case "suspended":

@@ -52,7 +52,9 @@ type Dir struct {
 	// Clusters have a directory, even an empty one. intent.AllClusters may be among them.
 	Clusters []string
 
-	tree        *Tree
+	tree *Tree
+	// lone is set for one file by itself, whose cluster is not known.
+	lone        bool
 	accountFile string
 	paths       map[intent.ID]string
 }
@@ -130,12 +132,20 @@ func (d *Dir) add(path, cluster string) {
 		t.flagUnreadable(path, err)
 		return
 	}
-	_, problems := intent.Parse([]byte(text))
+	place := id
+	if d.lone {
+		place = ""
+	}
+	_, problems := intent.ParseAs(place, []byte(text))
 	t.Problems = append(t.Problems, inFile(path, problems)...)
 	if len(t.Problems) == before {
 		d.Files = append(d.Files, File{Path: path, ID: id, Text: text})
+		t.Warnings = append(t.Warnings, Warnings(path, text)...)
 	}
 }
+
+// Warnings lists what the valid document at path probably does not mean.
+func Warnings(path, text string) []Problem { return inFile(path, intent.Warnings([]byte(text))) }
 
 func inFile(path string, problems []intent.Problem) (placed []Problem) {
 	for _, problem := range problems {

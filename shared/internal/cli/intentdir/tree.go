@@ -51,7 +51,9 @@ func Check(path, prefix string) (*Tree, error) {
 	}
 	t := &Tree{prefix: prefix}
 	if !t.addAccount(path) {
-		t.addDir(filepath.Dir(path)).add(path, intent.AllClusters)
+		d := t.addDir(filepath.Dir(path))
+		d.lone = true
+		d.add(path, intent.AllClusters)
 	}
 	return t, nil
 }

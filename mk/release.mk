@@ -13,7 +13,7 @@ release: $(GORELEASER) zips synth
 	cp dist/goreleaser/*.tar.gz dist/goreleaser/*.zip dist/goreleaser/checksums.txt $(FUNCTIONS:%=dist/%.zip) $(TEMPLATE) dist/release
 
 actionlint: $(ACTIONLINT)
-	$(ACTIONLINT) .github/workflows/*.yml
+	$(ACTIONLINT) .github/workflows/*.yml infra/github/*.yml
 
 $(GORELEASER):
 	$(call conda_install,goreleaser=$(GORELEASER_VERSION))

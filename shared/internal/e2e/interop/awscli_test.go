@@ -69,7 +69,7 @@ func documented(t *testing.T, page, phrase string) string {
 
 func TestTheAWSCLIDoesWhatTheDocsSay(t *testing.T) {
 	t.Parallel()
-	ran := slices.Concat(deployByHand(t), editAndDrift(t), driftAsInTheREADME(t), firstRun(t), unblockADeletion(t))
+	ran := slices.Concat(deployByHand(t), deployStackSets(t), editAndDrift(t), driftAsInTheREADME(t), firstRun(t), unblockADeletion(t))
 	for _, page := range slices.Concat(must(filepath.Glob(repository+"/*.md")), must(filepath.Glob(repository+"/docs/*.md"))) {
 		for _, command := range commandsIn(readFile(t, page)) {
 			if !slices.Contains(ran, command) {

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -27,7 +28,7 @@ func writeArtifacts(t *testing.T, dir string) map[string]string {
 	}
 	check(t, json.Unmarshal([]byte(readFile(t, repository, "dist", templateFile)), &template))
 	maps.DeleteFunc(template.Resources, func(id string, _ json.RawMessage) bool {
-		return id != "Topic" && id != "FailureQueue" && id != "Settings"
+		return !slices.Contains([]string{"Topic", "ChatTopic", "FailureQueue", "ReadPolicy", "PushPolicy", "Settings"}, id)
 	})
 	writeFile(t, filepath.Join(dir, templateFile), string(must(json.Marshal(template))))
 	for _, function := range []string{"apply", "enforce", "drift"} {

@@ -114,6 +114,9 @@ func (a *app) workOut(ctx context.Context, p *proposal, leaveOut func(edit.Edit)
 	if at := slices.IndexFunc(p.edits, func(e edit.Edit) bool { return e.Action == edit.Refuse }); at >= 0 {
 		return fmt.Errorf("the parameter of %s belongs to Terraform, so nothing is written. Make the change in Terraform, and delete the file", p.edits[at].ID)
 	}
+	if err := edit.CheckRoom(ctx, p.Account, p.snapshot, p.edits); err != nil {
+		return err
+	}
 	if hazard := edit.Rehearse(ctx, p.snapshot, p.edits, p.fleet); hazard != nil {
 		why := render.Hazard(hazard)
 		e := &p.edits[slices.IndexFunc(p.edits, func(e edit.Edit) bool { return e.ID == hazard.After })]

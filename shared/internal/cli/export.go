@@ -111,7 +111,7 @@ func (a *app) exportAccount(ctx context.Context, s *session, dir *intentdir.Dir)
 func (a *app) warnOfUnfiled(saved intent.Set, dir *intentdir.Dir) {
 	var unfiled []intent.ID
 	for _, doc := range saved.All() {
-		if dir.PathOf(doc.ID) == "" && doc.ID.Cluster() != intent.AllClusters && !edit.IsOwnPause(doc.ID) {
+		if dir.PathOf(doc.ID) == "" && doc.ID.Cluster() != intent.AllClusters && !edit.IsTemporary(doc.ID) {
 			unfiled = append(unfiled, doc.ID)
 		}
 	}

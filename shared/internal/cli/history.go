@@ -41,17 +41,7 @@ func (a *app) history(ctx context.Context, args []string, since time.Duration, f
 		return err
 	}
 	a.warnIfNoStack(s)
-	clusters, err := preview.Clusters(ctx, s.AWS, target)
-	if err != nil {
-		return err
-	}
-	var entries []store.Entry
-	var unread error
-	for _, cluster := range clusters {
-		some, err := s.Store.History(ctx, cluster, target.Name)
-		entries, unread = append(entries, some...), errors.Join(unread, err)
-	}
-	entries = slices.DeleteFunc(entries, func(e store.Entry) bool { return !target.Covers(e.Key) })
+	entries, unread := s.writesTo(ctx, target)
 	if len(entries) == 0 {
 		if unread != nil {
 			return unread
@@ -62,7 +52,6 @@ func (a *app) history(ctx context.Context, args []string, since time.Duration, f
 		}
 	}
 	entries = slices.DeleteFunc(entries, func(e store.Entry) bool { return since > 0 && a.Runtime.Now().Sub(e.At) > since })
-	slices.SortStableFunc(entries, func(a, b store.Entry) int { return a.At.Compare(b.At) })
 	switch {
 	case format == asJSON:
 		render.HistoryJSON(a.out, entries)
@@ -72,4 +61,16 @@ func (a *app) history(ctx context.Context, args []string, since time.Duration, f
 		render.History(a.out, entries)
 	}
 	return unread
+}
+
+// writesTo reads the target's history, oldest first. With an error about some of it, it still gives the rest.
+func (s *session) writesTo(ctx context.Context, target preview.Target) (entries []store.Entry, unread error) {
+	clusters, unread := preview.Clusters(ctx, s.AWS, target)
+	for _, cluster := range clusters {
+		some, err := s.Store.History(ctx, cluster, target.Name)
+		entries, unread = append(entries, some...), errors.Join(unread, err)
+	}
+	entries = slices.DeleteFunc(entries, func(e store.Entry) bool { return !target.Covers(e.Key) })
+	slices.SortStableFunc(entries, func(a, b store.Entry) int { return a.At.Compare(b.At) })
+	return entries, unread
 }

@@ -71,6 +71,7 @@ func (a *app) pause(ctx context.Context, args []string, length time.Duration, no
 		a.progress.Linef("This cuts short a pause that was to last until %s: %s", render.Time(*earlier.PauseUntil), cmp.Or(earlier.Note, "it had no note"))
 	}
 	a.out.Linef("%s is paused until %s. To end it sooner, run: ngkeeper unpause %[1]s", target, render.Time(now.Add(length)))
+	a.tidy(ctx, s, edit.Applied(saved, edits))
 	return nil
 }
 
@@ -104,8 +105,7 @@ func (a *app) unpause(ctx context.Context, args []string, yes bool) error {
 	edits := edit.Unpause(snapshot.Intent, target)
 	docs := edit.Applied(snapshot.Intent, edits)
 	f := snapshot.Plan(ctx, docs)
-	removes, _ := f.Removes()
-	risky := removes > 0 || len(f.MayShrink()) > 0 || f.ReadFailed()
+	risky := mayRemoveNodes(f)
 	if len(edits) > 0 && (risky || f.Steps() > 0) {
 		render.Plan(a.out, nil, f)
 	}
@@ -114,7 +114,7 @@ func (a *app) unpause(ctx context.Context, args []string, yes bool) error {
 			return err
 		}
 	}
-	if err := s.writeAll(ctx, edits); err != nil {
+	if err := a.writeAndTidy(ctx, s, snapshot.Intent, edits); err != nil {
 		return err
 	}
 	var others []intent.ID
@@ -139,6 +139,12 @@ func (a *app) unpause(ctx context.Context, args []string, yes bool) error {
 		a.out.Linef("%s has no pause to remove.", target)
 	}
 	return nil
+}
+
+// mayRemoveNodes reports whether carrying out the plan is worth a question.
+func mayRemoveNodes(f *preview.Fleet) bool {
+	removes, _ := f.Removes()
+	return removes > 0 || len(f.MayShrink()) > 0 || f.ReadFailed()
 }
 
 func (s *session) writeAll(ctx context.Context, edits []edit.Edit) error {

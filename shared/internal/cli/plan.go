@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 )
 
-const pruneUsage = "delete parameters with no file, in DIR's clusters; never a pause or Terraform's"
+const pruneUsage = "delete parameters with no file, in DIR's clusters; never a pause, an override or Terraform's"
 
 var errUnread = errors.New("some nodegroups could not be read, so this is not the whole picture. The findings say why")
 

@@ -14,7 +14,7 @@ import (
 )
 
 // writers are the commands that save intent, and so need PushPolicy. Every other must work with ReadPolicy.
-var writers = []string{"push", "pause", "unpause", "wake", "sleep"}
+var writers = []string{"push", "pause", "unpause", "wake", "sleep", "wake", "sleep"}
 
 func loadPolicies(t *testing.T) *template.Stack {
 	t.Helper()

@@ -116,6 +116,7 @@ func (a *app) save(ctx context.Context, p *proposal, asked bool) error {
 		a.progress.Linef("[%d/%d] %sd %s", p.saved, len(writes), e.Action, e.ID)
 	})
 	if err == nil {
+		a.tidy(ctx, p.session, edit.Applied(p.snapshot.Intent, writes))
 		return nil
 	}
 	a.progress.Linef("Stopped after %d of %s.", p.saved, render.Count(len(writes), "parameter"))

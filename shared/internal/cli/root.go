@@ -48,6 +48,7 @@ Exit codes: 0 success, 1 error, 2 changes (plan --detailed-exitcode), 130 Ctrl-C
 	flags.StringVar(&a.role, "role", "", "name of the role to assume in each account (default ngkeeper.yaml's)")
 
 	addGroup(root, "Change intent", a.validateCommand(), a.planCommand(), a.pushCommand(), a.perAccount(a.waitCommand()), a.pauseCommand(), a.unpauseCommand())
+	addGroup(root, "Sleep", a.scheduleCommand(), a.wakeCommand(), a.sleepCommand(), a.perAccount(a.savingsCommand()))
 	addGroup(root, "Look", a.perAccount(a.statusCommand()), a.perAccount(a.historyCommand()), a.perAccount(a.doctorCommand()))
 	addGroup(root, "Get started", a.demoCommand(), a.simCommand(), a.exportCommand(), a.schemaCommand())
 	root.AddCommand(a.versionCommand())

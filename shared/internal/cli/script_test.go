@@ -149,7 +149,7 @@ func scriptCommands() map[string]func(*testscript.TestScript, bool, []string) {
 		},
 		"terminal": (*world).attachTerminal, "interrupt": (*world).interruptIn,
 		"group": (*world).group, "event": (*world).event, "param": (*world).param, "stack": (*world).stack, "fault": (*world).fault,
-		"pass": (*world).pass, "live": (*world).live, "saved": (*world).saved, "writes": (*world).writes, "file": (*world).file,
+		"pass": (*world).pass, "jump": (*world).jump, "live": (*world).live, "saved": (*world).saved, "writes": (*world).writes, "file": (*world).file,
 		"busiest": (*world).busiest, "calls": (*world).countCalls, "fleet": (*world).fleet, "files": (*world).files, "measure": (*world).measure,
 		"account": (*world).account, "trust": (*world).trust, "during": (*world).during, "head": (*world).head, "unused": (*world).unused,
 	}

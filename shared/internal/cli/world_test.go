@@ -199,6 +199,17 @@ func (w *world) pass(ts *testscript.TestScript, args []string) {
 	w.runAll(context.Background(), duration(ts, args[0]))
 }
 
+// jump HH:MM lets the functions finish, goes to that time of day in UTC, and gives them two minutes there.
+func (w *world) jump(ts *testscript.TestScript, args []string) {
+	w.Run(context.Background(), 2*time.Minute)
+	next := w.Now().Truncate(24 * time.Hour).Add(duration(ts, strings.Replace(args[0], ":", "h", 1)+"m"))
+	if next.Before(w.Now()) {
+		next = next.AddDate(0, 0, 1)
+	}
+	w.Advance(next.Sub(w.Now()))
+	w.Run(context.Background(), 2*time.Minute)
+}
+
 // live CLUSTER/NAME prints the true state.
 func (w *world) live(ts *testscript.TestScript, args []string) {
 	cluster, name, _ := strings.Cut(args[0], "/")

@@ -22,7 +22,7 @@ type History struct {
 }
 
 // NewHistory sums up a parameter's versions, given oldest first and ending with the current one.
-func NewHistory(revisions []Revision) *History {
+func NewHistory(id ID, revisions []Revision) *History {
 	var history History
 	var before *Size
 	// Parameter Store drops old versions. Without the first, what the oldest one changed is not known.
@@ -30,7 +30,7 @@ func NewHistory(revisions []Revision) *History {
 		before = &Size{}
 	}
 	for i, revision := range revisions {
-		spec, _ := Parse([]byte(revision.Text))
+		spec, _ := ParseAs(id, []byte(revision.Text))
 		if spec == nil {
 			continue
 		}
@@ -72,7 +72,7 @@ func wasLowered(before, after *int) bool { return before != nil && after != nil 
 func (d *Document) SetHistory(history *History) {
 	d.History, d.HistoryErr = history, nil
 	if d.Invalid() && history.LastValid != "" {
-		d.Spec, _ = Parse([]byte(history.LastValid))
+		d.Spec, _ = ParseAs(d.ID, []byte(history.LastValid))
 	}
 }
 

@@ -159,6 +159,9 @@ func parseEdge(text string) (read edge, fault string) {
 		read.text = read.date.Format(datedLayout)
 		return read, fault
 	}
+	if strings.Contains(text, ":") {
+		return read, `which is neither a cron nor a date that starts with the year. Write "0 20 * * MON-FRI" for 20:00 on weekdays, or "2027-11-25 18:00" for one day.`
+	}
 	read.text = text
 	read.cron, fault = compileCron(text)
 	return read, fault

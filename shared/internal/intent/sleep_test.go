@@ -98,12 +98,15 @@ var refusedTimetables = []refusal{
 	{dated("2027-11-25T18:00:00Z", "2027-11-29 06:00"), 5, "zone of its own"},
 	{dated("2027-11-25 6pm", "2027-11-29 06:00"), 5, "24-hour clock"},
 	{dated("25.11.2027 18:00", "2027-11-29 06:00"), 5, "Write 2027-11-25."},
+	{dated("25 Nov 2027 18:00", "2027-11-29 06:00"), 5, "neither a cron nor a date that starts with the year"},
+	{withWindow("", "from: '20:00'"), 5, "for 20:00 on weekdays"},
 	{dated("2027-11-25 18:00", "2027-11-25 18:00"), 6, "would never open"},
 	{dated("2027-11-25 18:00", "0 7 * * *"), 6, "a cron and a date"},
 	{withWindow("", "from: cron(0 21 ? * 2-6 *)"), 5, `Write "0 21 * * MON-FRI".`},
 	{withWindow("", "from: 0 21 ? * 1,7 *"), 5, `Write "0 21 * * SUN,SAT".`},
 	{withWindow("", "from: 0 0 21 ? * 2-6"), 5, `Write "0 21 * * MON-FRI" if the first is seconds.`},
 	{withWindow("", "from: 0 21 * * MON-FRI *"), 5, `Write "0 21 * * MON-FRI" if the last is the year.`},
+	{withWindow("", "size: {desired: 1, request: again}"), 7, "A window has no request"},
 	{"size: {max: 0}", 1, "use sleep"},
 	{"tags: {k8s.io/cluster-autoscaler/disabled: true}", 1, "would not turn Cluster Autoscaler off"},
 }
@@ -125,6 +128,15 @@ func TestSleepForAllClustersNeedsACondition(t *testing.T) {
 		if doc := NewDocument(c.id, Revision{Text: c.text}); doc.Invalid() == c.valid {
 			t.Errorf("%s, %q: %v", c.id, c.text, doc.Problems)
 		}
+	}
+}
+
+func TestASleepThatWouldReachEveryClusterLeavesTheEarlierVersionInForce(t *testing.T) {
+	revisions := []Revision{{Text: "match: {}\nsize: {min: 1}", Version: 1}, {Text: "match: {}\n" + withAwake("Mon 07:00-20:00"), Version: 2}}
+	doc := NewDocument("_all/default", revisions[1])
+	doc.SetHistory(NewHistory(doc.ID, revisions))
+	if doc.Spec == nil || doc.Spec.Sleep != nil || doc.Spec.Size.Min == nil {
+		t.Errorf("got %+v", doc.Spec)
 	}
 }
 

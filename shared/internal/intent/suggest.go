@@ -88,6 +88,9 @@ func (s section) advise(key string) string {
 	if ours, ok := foreignKeys[foldWord(key)]; ok {
 		key = ours
 	}
+	if key == "request" && (s.where == windowSection.where || s.where == windowSizeSection.where) {
+		return "A window has no request, since each opening asks anew. Remove it."
+	}
 	sections := []section{s, topSection, sizeSection, matchSection, onDemandSection, windowSection, sleepSection}
 	var keys []string
 	for _, home := range sections {

@@ -56,7 +56,7 @@ func awaited(g preview.Group) bool {
 	if g.State == plan.Unknown {
 		return true
 	}
-	managed := g.Asleep || g.Enforce.Memory.Pending != nil || slices.ContainsFunc(g.Documents, func(id intent.ID) bool { return !edit.IsOwnPause(id) })
+	managed := g.Asleep || g.Enforce.Memory.Pending != nil || slices.ContainsFunc(g.Documents, func(id intent.ID) bool { return !edit.IsTemporary(id) })
 	return managed && g.Nodegroup.Status != fleet.Deleting
 }
 

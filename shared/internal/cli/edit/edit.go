@@ -67,6 +67,20 @@ func ForFiles(ctx context.Context, acct *account.Account, saved intent.Set, file
 	return edits, nil
 }
 
+// WithFiles is the intent with the files in place of their parameters, for a look at what they say. It reads no
+// history, so no document in it gives consent.
+func WithFiles(saved intent.Set, files []intentdir.File, now time.Time) intent.Set {
+	var edits []Edit
+	for _, file := range files {
+		if before := saved.Get(file.ID); before == nil || !sameText(before.Text, file.Text) {
+			e := save(file.ID, file.Text, before, now)
+			e.After.SetHistory(&intent.History{})
+			edits = append(edits, e)
+		}
+	}
+	return Applied(saved, edits)
+}
+
 // sameText overlooks the last newline, which a shell drops from $(cat file).
 func sameText(saved, file string) bool {
 	return strings.TrimSuffix(intentdir.Clean(saved), "\n") == strings.TrimSuffix(file, "\n")
@@ -99,7 +113,7 @@ func (e *Edit) review(ctx context.Context, acct *account.Account) error {
 			return err
 		}
 	}
-	e.After.SetHistory(intent.NewHistory(append(revisions, e.After.Revision)))
+	e.After.SetHistory(intent.NewHistory(e.ID, append(revisions, e.After.Revision)))
 
 	if endsPause(e.Before, e.After, acct.Now()) {
 		e.Notes = append(e.Notes, "This ends the pause that the saved document holds.")
@@ -122,18 +136,19 @@ func (e *Edit) earlierVersions(ctx context.Context, acct *account.Account) ([]in
 	if last := len(revisions) - 1; last < 0 || revisions[last].Text != e.Before.Text {
 		return nil, errChanged
 	}
-	e.Before.SetHistory(intent.NewHistory(revisions))
+	e.Before.SetHistory(intent.NewHistory(e.ID, revisions))
 	return revisions, nil
 }
 
-// Prune gives the edits for the documents of dir's clusters that have no file.
+// Prune gives the edits for the documents of dir's clusters that have no file. It passes over the pauses and overrides
+// that have ended, which any write tidies away.
 func Prune(ctx context.Context, acct *account.Account, saved intent.Set, dir *intentdir.Dir) (edits []Edit, err error) {
 	hasFile := map[intent.ID]bool{}
 	for _, file := range dir.Files {
 		hasFile[file.ID] = true
 	}
 	for _, doc := range saved.All() {
-		if hasFile[doc.ID] || !slices.Contains(dir.Clusters, doc.ID.Cluster()) {
+		if hasFile[doc.ID] || !slices.Contains(dir.Clusters, doc.ID.Cluster()) || ended(doc, acct.Now()) {
 			continue
 		}
 		acct.CheckDocument(ctx, doc, nil) // An invalid document's last valid version may be a pause.
@@ -147,6 +162,8 @@ func Prune(ctx context.Context, acct *account.Account, saved intent.Set, dir *in
 			e.Notes = []string{"Terraform manages it."}
 		case IsOwnPause(doc.ID), pauses(doc, acct.Now()):
 			e.Notes = []string{"It is a pause."}
+		case Overrides(doc, acct.Now()):
+			e.Notes = []string{"It is an override."}
 		default:
 			e.Action = Delete
 		}

@@ -92,11 +92,25 @@ func compare(planned intent.Set, written []Edit, listed intent.Set, now time.Tim
 		case same(got, wanted.Get(doc.ID)):
 		case same(got, planned.Get(doc.ID)):
 			unseen = append(unseen, doc.ID)
-		case !IsOwnPause(doc.ID) || endsPause(planned.Get(doc.ID), got, now):
-			changed = append(changed, doc.ID) // A new pause takes nothing away, and must not cut a push short.
+		case !harmless(doc.ID, planned.Get(doc.ID), got, now):
+			changed = append(changed, doc.ID)
 		}
 	}
 	return changed, unseen
+}
+
+// harmless reports whether someone else's change takes nothing away, and so must not cut a push short: a new pause or
+// wake, or the deletion of an expired one.
+func harmless(id intent.ID, before, after *intent.Document, now time.Time) bool {
+	switch {
+	case IsOwnPause(id):
+		return !endsPause(before, after, now)
+	case !IsOwnOverride(id):
+		return false
+	case after == nil:
+		return before == nil || ended(before, now)
+	}
+	return onlyEnds(after) && after.Spec.AsleepUntil == nil && Overrides(after, now)
 }
 
 func same(a, b *intent.Document) bool {

@@ -48,7 +48,7 @@ func BeyondPruning(ctx context.Context, acct *account.Account, snapshot *preview
 			if err != nil {
 				return nil, err
 			}
-			if !IsOwnPause(doc.ID) && slices.ContainsFunc(edits, Edit.Writes) {
+			if !IsTemporary(doc.ID) && slices.ContainsFunc(edits, Edit.Writes) {
 				clusters = append(clusters, cluster)
 				break
 			}

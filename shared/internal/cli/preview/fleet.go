@@ -11,6 +11,7 @@ import (
 	"github.com/ngkeeper/ngkeeper/shared/internal/fleet"
 	"github.com/ngkeeper/ngkeeper/shared/internal/intent"
 	"github.com/ngkeeper/ngkeeper/shared/internal/plan"
+	"github.com/ngkeeper/ngkeeper/shared/internal/plan/timetable"
 )
 
 // Fleet is the plan for the nodegroups of a Snapshot.
@@ -35,7 +36,15 @@ type Group struct {
 	// Dated are the plan's findings.
 	Dated []Finding
 
-	newWindowShrinks bool
+	// Schedule is empty if the nodegroup could not be read.
+	Schedule Schedule
+	// InForce is the schedule's period at the time of the plan.
+	InForce timetable.Period
+
+	// savedSchedule is nil unless the saved intent gives another timetable.
+	savedSchedule *Schedule
+	// shrinksLater means that the new timetable may remove nodes at a later edge.
+	shrinksLater bool
 }
 
 // Finding is a finding and when a sweep first saw it, if one has.
@@ -57,7 +66,7 @@ func (s *Snapshot) Plan(ctx context.Context, docs intent.Set) *Fleet {
 		if slices.ContainsFunc(group.Documents, func(id intent.ID) bool { return docs.Get(id).HistoryErr != nil }) {
 			f.unread++
 		}
-		group.noteNewWindows(s.Intent, docs, s.acct.Now())
+		group.setSchedule(s.Intent, docs, s.acct.Settings.Options, s.acct.Now())
 		group.Dated = dated(group.Findings, g.Records.Watch.Value.Findings)
 		f.Groups = append(f.Groups, group)
 	}
@@ -149,12 +158,12 @@ func (f *Fleet) Removes() (now, held int) {
 }
 
 // MayShrink lists the nodegroups whose intent is below their size, and whose resize cannot be planned until something
-// else has ended, such as an update. It adds those that a window not yet saved may shrink.
+// else has ended, such as an update. It adds those that a timetable not yet saved may shrink.
 func (f *Fleet) MayShrink() (keys []fleet.Key) {
 	for _, g := range f.Groups {
 		waits := !g.Judged(plan.Finding{Field: intent.FieldSize})
 		planned := slices.ContainsFunc(g.Steps, func(s plan.Step) bool { return s.Removes() > 0 })
-		if g.newWindowShrinks || (waits && !planned && slices.ContainsFunc(g.Values, g.belowLiveSize)) {
+		if g.shrinksLater || (waits && !planned && slices.ContainsFunc(g.Values, g.belowLiveSize)) {
 			keys = append(keys, g.Key)
 		}
 	}

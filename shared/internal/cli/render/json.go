@@ -16,13 +16,14 @@ import (
 // Scripts depend on these shapes, so they stand apart from the stored ones. A list is never null.
 
 type fleetJSON struct {
-	Complete     bool                `json:"complete"`
-	RemovesNodes int                 `json:"removesNodes"`
-	MayShrink    []string            `json:"mayShrink"`
-	Parameters   []parameterJSON     `json:"parameters"`
-	Nodegroups   []groupJSON         `json:"nodegroups"`
-	Findings     []findingJSON       `json:"findings"`
-	Warnings     []intentdir.Problem `json:"warnings"`
+	Complete         bool                 `json:"complete"`
+	RemovesNodes     int                  `json:"removesNodes"`
+	MayShrink        []string             `json:"mayShrink"`
+	Parameters       []parameterJSON      `json:"parameters"`
+	Nodegroups       []groupJSON          `json:"nodegroups"`
+	Findings         []findingJSON        `json:"findings"`
+	Warnings         []intentdir.Problem  `json:"warnings"`
+	TimetableChanges []scheduleChangeJSON `json:"timetableChanges"`
 }
 
 type parameterJSON struct {
@@ -46,6 +47,7 @@ type groupJSON struct {
 	Findings   []findingJSON   `json:"findings"`
 	Notes      []string        `json:"notes"`
 	NextWindow *edgeJSON       `json:"nextWindow,omitempty"`
+	Timetable  *periodJSON     `json:"timetable,omitempty"`
 }
 
 type valueJSON struct {
@@ -113,7 +115,8 @@ func fleetOf(edits []edit.Edit, f *preview.Fleet, warnings []intentdir.Problem) 
 	return fleetJSON{
 		Complete: f.Complete(), RemovesNodes: now + held, MayShrink: each(f.MayShrink(), fleet.Key.String),
 		Nodegroups: each(f.Groups, groupOf), Findings: each(f.Findings, findingOf), Warnings: notNil(warnings),
-		Parameters: each(edits, func(e edit.Edit) parameterJSON { return parameterJSON{e.ID, e.Action, notNil(e.Notes), e.Covers} }),
+		TimetableChanges: scheduleChangesOf(f),
+		Parameters:       each(edits, func(e edit.Edit) parameterJSON { return parameterJSON{e.ID, e.Action, notNil(e.Notes), e.Covers} }),
 	}
 }
 
@@ -137,6 +140,9 @@ func groupOf(g preview.Group) groupJSON {
 	}
 	if edge := g.NextEdge; edge != nil {
 		group.NextWindow = &edgeJSON{edge.Window, edge.Opens, wholeSeconds(edge.At)}
+	}
+	if !g.Schedule.Empty() {
+		group.Timetable = new(periodOf(g.InForce))
 	}
 	if g.Nodegroup != nil {
 		group.Status = g.Nodegroup.Status

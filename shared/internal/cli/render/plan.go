@@ -33,6 +33,9 @@ func (p AccountPlan) entries() (all []entry) {
 		}
 	}
 	f := p.Fleet
+	for _, change := range f.ScheduleChanges() {
+		add(takesAway, func(out *screen.Screen) { scheduleChange(out, change, f.Now) })
+	}
 	mayShrink := f.MayShrink()
 	for _, g := range f.Groups {
 		if len(g.Steps)+len(g.Findings)+len(g.Notes) == 0 {

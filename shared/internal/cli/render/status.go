@@ -3,7 +3,9 @@ package render
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/ngkeeper/ngkeeper/shared/internal/cli/preview"
@@ -15,6 +17,10 @@ import (
 // Status shows one line for each nodegroup.
 func Status(out *screen.Screen, f *preview.Fleet) {
 	rows := []screen.Row{screen.Cells(screen.Bold, "NODEGROUP", "STATE", "MIN/DESIRED/MAX", "IN SERVICE", "SUSPENDED", "FINDINGS")}
+	timed := slices.ContainsFunc(f.Groups, func(g preview.Group) bool { return !g.Schedule.Empty() })
+	if timed {
+		rows[0] = append(rows[0], screen.Cell{Text: "TIMETABLE", Style: screen.Bold})
+	}
 	for _, g := range f.Groups {
 		sizes, inService, suspended := "-", "-", "-"
 		if g.ASG != nil {
@@ -24,7 +30,11 @@ func Status(out *screen.Screen, f *preview.Fleet) {
 		for _, finding := range g.Findings {
 			reasons = append(reasons, finding.Reason)
 		}
-		rows = append(rows, append(screen.Row{{Text: g.Key.String()}, stateCell(g.State)}, screen.Cells(screen.Plain, sizes, inService, suspended, list(reasons))...))
+		row := append(screen.Row{{Text: g.Key.String()}, stateCell(g.State)}, screen.Cells(screen.Plain, sizes, inService, suspended, list(reasons))...)
+		if timed {
+			row = append(row, screen.Cell{Text: inForce(g)})
+		}
+		rows = append(rows, row)
 	}
 	if len(f.Groups) > 0 {
 		out.Table("", rows...)
@@ -73,6 +83,12 @@ func facts(g preview.Group, now time.Time) (rows []screen.Row) {
 	}
 	if g.Err == nil {
 		add("Documents", list(g.Documents))
+	}
+	if !g.Schedule.Empty() {
+		add("Timetable", inForce(g))
+	}
+	if doc := g.InForce.Override; doc != nil {
+		add("Override", strings.TrimSuffix(string(doc.ID)+": "+doc.Spec.Note, ": "))
 	}
 	if edge := g.NextEdge; edge != nil {
 		verb := "closes"

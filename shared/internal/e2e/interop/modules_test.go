@@ -108,6 +108,11 @@ func TestIntentWritesZeroAndLeavesOutWhatIsUnset(t *testing.T) {
 			`{ schedules = [{ name = "a", to = null, size = { min = 0, max = null, shrinkFrom = "any" } }, { name = "b" }] }`,
 			`{"schedules": [{"name": "a", "size": {"min": 0, "shrinkFrom": "any"}}, {"name": "b"}]}`,
 		},
+		"nights": {
+			`{ match = { cluster = "dev-*" }, sleep = merge(yamldecode("holidays: [2027-12-25]"), { timezone = "UTC", awake = "Mon-Fri 07:00-20:00", nodes = null }) }`,
+			`{"match": {"cluster": "dev-*"}, "sleep": {"timezone": "UTC", "awake": "Mon-Fri 07:00-20:00", "holidays": ["2027-12-25T00:00:00Z"]}}`,
+		},
+		"exempt": {`{ sleep = "never", awakeUntil = "2027-01-31T18:00:00Z", asleepUntil = null }`, `{"sleep": "never", "awakeUntil": "2027-01-31T18:00:00Z"}`},
 		// ngkeeper refuses these, so they must reach it as they are.
 		"no-value": {
 			`{ match = { nodegroup = null, labels = { team = null } }, suspendedProcesses = [null] }`,
@@ -144,7 +149,7 @@ func TestMistakesFailThePlan(t *testing.T) {
 	w := newWorld(t, awssim.FirstReadings())
 	const misspelt = `cluster_name = "prod"
 		intent = {
-			web   = { sise = { min = 2 }, match = { nodeGroup = "a" }, onDemand = { base = 1 } }
+			web   = { sise = { min = 2 }, match = { nodeGroup = "a" }, onDemand = { base = 1 }, sleep = { holiday = [] } }
 			batch = { size = { min_size = 2 }, schedules = [{ form = "0 7 * * *", size = { pinned = true } }] }
 			file  = "size: {min: 2}"
 		}`
@@ -153,7 +158,7 @@ func TestMistakesFailThePlan(t *testing.T) {
 		failsWith(t, module.set(misspelt).tofu("plan"),
 			`intent.web has no field "sise"`, `intent.web.match has no field "nodeGroup"`, `intent.web.onDemand has no field "base"`,
 			`intent.batch.size has no field "min_size". Its fields are min, max, desired`, `intent.batch.schedules[0] has no field "form"`,
-			`intent.batch.schedules[0].size has no field "pinned"`, `intent.file is not an object`)
+			`intent.batch.schedules[0].size has no field "pinned"`, `intent.web.sleep has no field "holiday"`, `intent.file is not an object`)
 	}
 	sizesModule.set(`cluster_name = "prod"
 		intent = { a = { size = { min = 3, max = 2 } }, b = { size = { min = 0, max = 0 } }, c = { size = { min = 1.5 } }, d = { size = { min = -1 } } }`)

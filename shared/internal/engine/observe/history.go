@@ -59,7 +59,7 @@ func (r *Reader) summarise(ctx context.Context, doc *intent.Document) (store.Sum
 			Class: fleet.Busy, Action: "ssm:GetParameterHistory", Message: fmt.Sprintf("stale read: the history of %s does not end with the version listed", doc.ID),
 		}
 	}
-	summary := store.Summarise(doc, intent.NewHistory(revisions))
+	summary := store.Summarise(doc, intent.NewHistory(doc.ID, revisions))
 	_ = r.store.SaveSummary(ctx, doc.ID, summary) // Without it, the history is only read once more.
 	return summary, nil
 }

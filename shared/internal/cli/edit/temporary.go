@@ -1,0 +1,94 @@
+package edit
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/ngkeeper/ngkeeper/shared/internal/cli/preview"
+	"github.com/ngkeeper/ngkeeper/shared/internal/fleet"
+	"github.com/ngkeeper/ngkeeper/shared/internal/intent"
+)
+
+// temporary is a kind of document that a command writes for one target, and that lasts until a time. Its value is
+// what the documents' names start with.
+type temporary string
+
+// A name covers nodegroups of three shapes. No one glob covers them all and no others, so each shape in use gets a
+// document. Most targets need one.
+var shapes = []string{"", "-" + generatedSuffix, generatedSuffix}
+
+var generatedSuffix = strings.Repeat("[0-9a-f]", 26)
+
+// IsTemporary reports whether the name is one under which a command saves a pause or an override.
+func IsTemporary(id intent.ID) bool { return IsOwnPause(id) || IsOwnOverride(id) }
+
+// content is what a temporary document says besides its match.
+type content struct {
+	comment, field string
+	until          time.Time
+	note           string
+}
+
+// save gives the edits that put the content on a target, whose nodegroups are covered, in place of what it had.
+func (kind temporary) save(saved intent.Set, target preview.Target, covered []fleet.Key, now time.Time, c content) (edits []Edit, err error) {
+	ids, matches := kind.ids(target), matchesFor(target, covered)
+	for i, match := range matches {
+		text := fmt.Sprintf("# %s\nmatch: %s\n%s: %s\n", c.comment, match, c.field, c.until.UTC().Format(time.RFC3339))
+		if c.note != "" {
+			// Go's escapes are also YAML's. Parameter Store refuses {{ and }}.
+			text += "note: " + strings.ReplaceAll(strconv.Quote(strings.ToValidUTF8(c.note, "\ufffd")), "{{", `\x7b\x7b`) + "\n"
+		}
+		e := save(ids[i], text, saved.Get(ids[i]), now)
+		if e.After.Invalid() {
+			return nil, fmt.Errorf("%s cannot be saved: %s", e.ID, e.After.Problems[0].Message)
+		}
+		edits = append(edits, e)
+	}
+	// A new shape moves the others to later documents. Written first, those leave no nodegroup uncovered in between.
+	slices.Reverse(edits)
+	return append(edits, deletions(saved, ids[len(matches):])...), nil
+}
+
+func (kind temporary) ids(target preview.Target) []intent.ID {
+	id := intent.ID(target.Cluster + "/" + string(kind))
+	if target.Name == "" {
+		return []intent.ID{id}
+	}
+	id += intent.ID("." + target.Name)
+	return []intent.ID{id, id + ".2", id + ".3"}
+}
+
+// targetOf gives the target for which a command wrote the document.
+func targetOf(id intent.ID) preview.Target {
+	_, name, _ := strings.Cut(id.Name(), ".")
+	name, _, _ = strings.Cut(name, ".")
+	return preview.Target{Cluster: id.Cluster(), Name: name}
+}
+
+func matchesFor(target preview.Target, covered []fleet.Key) (matches []string) {
+	if target.Name == "" {
+		return []string{"{}"}
+	}
+	for _, shape := range shapes {
+		if slices.ContainsFunc(covered, func(key fleet.Key) bool {
+			matched, _ := path.Match(target.Name+shape, key.Name) // A target's name holds no glob character.
+			return matched
+		}) {
+			matches = append(matches, fmt.Sprintf("{nodegroup: %q}", target.Name+shape))
+		}
+	}
+	return matches
+}
+
+func deletions(saved intent.Set, ids []intent.ID) (edits []Edit) {
+	for _, id := range ids {
+		if doc := saved.Get(id); doc != nil {
+			edits = append(edits, Edit{ID: id, Action: Delete, Before: doc})
+		}
+	}
+	return edits
+}

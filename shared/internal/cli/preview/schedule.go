@@ -1,0 +1,166 @@
+package preview
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+	"time"
+
+	"github.com/ngkeeper/ngkeeper/shared/internal/intent"
+	"github.com/ngkeeper/ngkeeper/shared/internal/plan"
+	"github.com/ngkeeper/ngkeeper/shared/internal/plan/timetable"
+)
+
+// Schedule is a nodegroup's timetable, with what people should know beside it. The zero Schedule is empty.
+type Schedule struct {
+	timetable.Timetable
+	// Documents hold the group's sleep and its windows.
+	Documents []intent.ID
+	// Caveats say why the functions would not follow the timetable as it is drawn.
+	Caveats []string
+
+	merged intent.Merged
+}
+
+func scheduleOf(m intent.Merged, options plan.Options) Schedule {
+	s := Schedule{Timetable: timetable.Of(m), merged: m}
+	caveat := func(format string, args ...any) { s.Caveats = append(s.Caveats, fmt.Sprintf(format, args...)) }
+	for _, part := range []struct {
+		field  intent.Field
+		source intent.Source
+		used   bool
+	}{{intent.FieldSleep, m.Sleep.Source, s.Sleeps()}, {intent.FieldSchedules, m.Schedules.Source, len(m.Schedules.Value) > 0}} {
+		switch doc := part.source.Doc; {
+		case part.source.Conflict():
+			caveat("documents of equal rank disagree on %s, so it does not apply", part.field)
+		case !part.used, slices.Contains(s.Documents, doc.ID):
+		default:
+			s.Documents = append(s.Documents, doc.ID)
+			if doc.ReportOnly() {
+				caveat("%s is in report mode, so it changes nothing", doc.ID)
+			} else if doc.Invalid() {
+				caveat("%s is invalid, so its last valid version is drawn, which removes no node", doc.ID)
+			}
+		}
+	}
+	switch {
+	case s.Empty():
+	case options.ReportOnly:
+		caveat("the stack is in report mode, so nothing is changed")
+	case m.Pause != nil:
+		caveat("%s pauses all changes until %s", m.Pause.ID, m.Pause.Spec.PauseUntil.In(s.Zone()).Format("Mon 2 Jan 15:04 MST"))
+	}
+	return s
+}
+
+// Between is the timetable's, less any size of a window that another document decides.
+func (s Schedule) Between(from, to time.Time) []timetable.Period {
+	periods, m := s.Timetable.Between(from, to), s.merged
+	for i := range periods {
+		p := &periods[i]
+		if p.Kind != timetable.InWindow {
+			continue
+		}
+		decides := func(c intent.Choice[int]) bool { return c.Doc != nil && slices.Contains(c.Highest, p.Document.ID) }
+		if !decides(m.Min) {
+			p.Window.Size.Min = nil
+		}
+		if !decides(m.Max) {
+			p.Window.Size.Max = nil
+		}
+		if m.Desired.Conflict() || (m.Desired.Doc != nil && m.Desired.Doc.Spec.Size.Pinned && !decides(m.Desired)) {
+			p.Window.Size.Desired = nil
+		}
+	}
+	return periods
+}
+
+// Holiday reports whether the instant falls on a holiday of the group's sleep.
+func (s Schedule) Holiday(t time.Time) bool { return s.Sleeps() && s.merged.Sleep.Value.HolidayOn(t) }
+
+// rules is equal for two schedules that give the same periods, and are followed alike.
+func (s Schedule) rules() string {
+	m := s.merged
+	text := fmt.Sprint(m.Schedules.Text, m.Schedules.Doc != nil && m.Schedules.Doc.ReportOnly())
+	if len(m.Schedules.Value) == 0 {
+		text = ""
+	}
+	if s.Sleeps() {
+		text += fmt.Sprint(m.Sleep.Text, m.Sleep.Doc.ReportOnly())
+	}
+	for _, doc := range m.Documents {
+		if awake, asleep := doc.Spec.AwakeUntil, doc.Spec.AsleepUntil; !s.Empty() && !doc.Invalid() && (awake != nil || asleep != nil) {
+			text += fmt.Sprint(awake, asleep, doc.ReportOnly())
+		}
+	}
+	return text
+}
+
+// likeness is equal for two schedules that are drawn the same.
+func (s Schedule) likeness() string {
+	text := fmt.Sprint(s.rules(), s.Documents, s.Caveats)
+	if m := s.merged; m.Schedules.Doc != nil {
+		for _, size := range []intent.Choice[int]{m.Min, m.Max, m.Desired} {
+			text += fmt.Sprint(slices.Contains(size.Highest, m.Schedules.Doc.ID), size.Conflict(), size.Doc != nil && size.Doc.Spec.Size.Pinned)
+		}
+	}
+	return text
+}
+
+// setSchedule gives the group its schedule under docs, and the saved one if that differs.
+func (g *Group) setSchedule(saved, docs intent.Set, options plan.Options, now time.Time) {
+	if g.Nodegroup == nil {
+		return
+	}
+	g.Schedule = scheduleOf(docs.Merge(g.Key, g.Nodegroup, now), options)
+	g.InForce = g.Schedule.At(now)
+	was := scheduleOf(saved.Merge(g.Key, g.Nodegroup, now), options)
+	if was.rules() == g.Schedule.rules() {
+		return
+	}
+	g.savedSchedule = &was
+	if g.ASG != nil {
+		g.noteNewWindows(now)
+		g.noteNewSleep()
+	}
+}
+
+// noteNewWindows tells of the new windows that may remove nodes, since they have no step until they open.
+func (g *Group) noteNewWindows(now time.Time) {
+	known, live := g.savedSchedule.enforcedWindows(), g.ASG.Sizes.Desired
+	for _, window := range g.Schedule.enforcedWindows() {
+		fewest := live
+		for _, size := range []*int{window.Size.Desired, window.Size.Max} {
+			if size != nil {
+				fewest = min(fewest, *size)
+			}
+		}
+		isNew := !slices.ContainsFunc(known, func(other intent.Window) bool { return reflect.DeepEqual(other, window) })
+		if isNew && fewest < live && window.Size.ShrinkFrom != nil && !window.At(now).Next.IsZero() {
+			g.shrinksLater = true
+			g.Notes = append(g.Notes, fmt.Sprintf("the window %s of %s may take it from %s to %d", window.Name, g.Schedule.merged.Schedules.Doc.ID, plan.Nodes(live), fewest))
+		}
+	}
+}
+
+func (g *Group) noteNewSleep() {
+	was, now := g.savedSchedule.enforcedSleep(), g.Schedule.enforcedSleep()
+	planned := slices.ContainsFunc(g.Steps, func(s plan.Step) bool { return s.Removes() > 0 })
+	if now.Doc != nil && now.Text != was.Text && now.Value.Nodes < g.ASG.Sizes.Desired && !planned {
+		g.shrinksLater = true
+	}
+}
+
+func (s Schedule) enforcedWindows() []intent.Window {
+	if schedules := s.merged.Schedules; schedules.Doc != nil && !schedules.Doc.ReportOnly() {
+		return schedules.Value
+	}
+	return nil
+}
+
+func (s Schedule) enforcedSleep() intent.Choice[intent.Sleep] {
+	if s.Sleeps() && !s.merged.Sleep.Doc.ReportOnly() {
+		return s.merged.Sleep
+	}
+	return intent.Choice[intent.Sleep]{}
+}

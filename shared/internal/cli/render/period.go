@@ -1,0 +1,113 @@
+package render
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/ngkeeper/ngkeeper/shared/internal/cli/preview"
+	"github.com/ngkeeper/ngkeeper/shared/internal/intent"
+	"github.com/ngkeeper/ngkeeper/shared/internal/plan"
+	"github.com/ngkeeper/ngkeeper/shared/internal/plan/timetable"
+)
+
+// LocalTime gives an instant as a timetable's users think of it, such as "Tue 5 Jan 07:00 CET".
+func LocalTime(t time.Time, zone *time.Location) string {
+	return t.In(zone).Format("Mon 2 Jan 15:04 MST")
+}
+
+// periodName is "awake", "asleep" or "window night".
+func periodName(p timetable.Period) string {
+	switch p.Kind {
+	case timetable.InWindow:
+		return "window " + p.Window.Name
+	case timetable.Asleep:
+		return "asleep"
+	}
+	return "awake"
+}
+
+func periodSizes(p timetable.Period) string {
+	switch p.Kind {
+	case timetable.Own:
+		return "own sizes"
+	case timetable.Asleep:
+		return plan.Nodes(p.Nodes)
+	}
+	var sizes []string
+	for i, n := range []*int{p.Window.Size.Min, p.Window.Size.Desired, p.Window.Size.Max} {
+		if n != nil {
+			sizes = append(sizes, fmt.Sprint([]string{"min ", "desired ", "max "}[i], *n))
+		}
+	}
+	if len(sizes) == 0 {
+		return "own sizes, which other documents decide"
+	}
+	return strings.Join(sizes, ", ")
+}
+
+// inForce is such as "asleep until Tue 5 Jan 07:00 CET". It does not call a group asleep that still has its nodes.
+func inForce(g preview.Group) string {
+	if g.Schedule.Empty() {
+		return "-"
+	}
+	p := g.InForce
+	name := periodName(p)
+	if p.Kind == timetable.Asleep && g.ASG != nil && g.ASG.Sizes.Desired > p.Nodes {
+		name = "due to sleep"
+	}
+	if p.Until.IsZero() {
+		return name
+	}
+	return name + " until " + LocalTime(p.Until, p.Zone)
+}
+
+// periodJSON leaves out what does not apply to its state.
+type periodJSON struct {
+	State    string             `json:"state"`
+	From     time.Time          `json:"from,omitzero"`
+	Until    time.Time          `json:"until,omitzero"`
+	Timezone string             `json:"timezone"`
+	Window   string             `json:"window,omitempty"`
+	Size     *intent.WindowSize `json:"size,omitempty"`
+	Nodes    *int               `json:"nodes,omitempty"`
+	Document intent.ID          `json:"document,omitempty"`
+	Override intent.ID          `json:"override,omitempty"`
+}
+
+func periodOf(p timetable.Period) periodJSON {
+	period := periodJSON{State: "awake", Until: wholeSeconds(p.Until), Timezone: p.Zone.String()}
+	switch p.Kind {
+	case timetable.InWindow:
+		period.State, period.Window, period.Size, period.Document = "window", p.Window.Name, &p.Window.Size, p.Document.ID
+	case timetable.Asleep:
+		period.State, period.Nodes, period.Document = "asleep", &p.Nodes, p.Document.ID
+	}
+	if p.Override != nil {
+		period.Override = p.Override.ID
+	}
+	return period
+}
+
+// dated is a period and when it begins.
+type dated struct {
+	timetable.Period
+	from time.Time
+}
+
+func periodsBetween(s preview.Schedule, from, to time.Time) (all []dated) {
+	for _, p := range s.Between(from, to) {
+		all, from = append(all, dated{p, from}), p.Until
+	}
+	return all
+}
+
+func datedOf(d dated) periodJSON {
+	period := periodOf(d.Period)
+	period.From = wholeSeconds(d.from)
+	return period
+}
+
+func groupNames(groups []preview.Group) []string {
+	return each(groups, func(g preview.Group) string { return g.Key.String() })
+}

@@ -1,0 +1,98 @@
+package render
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"time"
+
+	"github.com/ngkeeper/ngkeeper/shared/internal/cli/savings"
+	"github.com/ngkeeper/ngkeeper/shared/internal/cli/screen"
+)
+
+// Savings is what some clusters were spared between two times.
+type Savings struct {
+	Clusters []savings.Cluster
+	From, To time.Time
+	// Price is that of a node for an hour, or 0 if none was given.
+	Price float64
+}
+
+func (s Savings) total() (total savings.Cluster) {
+	for _, c := range s.Clusters {
+		total.Nodegroups, total.NodeHours, total.Unended = total.Nodegroups+c.Nodegroups, total.NodeHours+c.NodeHours, total.Unended+c.Unended
+	}
+	return total
+}
+
+func (s Savings) assumptions() []string {
+	all := []string{
+		"Each group would have kept the nodes that it had when it went down. An autoscaler might have removed some anyway.",
+		"A group that grew while it was down counts at the larger size for all of that time.",
+		"A node stops costing at the resize. Draining, warm pools and windows that add nodes are not set against it.",
+	}
+	if s.Price > 0 {
+		all = append(all, "Every node costs "+strconv.FormatFloat(s.Price, 'f', -1, 64)+" an hour, with no Savings Plan or reservation that is paid for anyway.")
+	}
+	if n := s.total().Unended; n > 0 {
+		all = append(all, "Left out: "+Count(n, "nodegroup")+" that went down, with no record of a wake-up since.")
+	}
+	return all
+}
+
+// Text shows a row for each cluster, the total and what they assume.
+func (s Savings) Text(out *screen.Screen) {
+	if len(s.Clusters) == 0 {
+		out.Linef("No timetable has removed a node since %s.", Time(s.From))
+		return
+	}
+	row := func(style screen.Style, c savings.Cluster) screen.Row {
+		cells := []string{c.Name, strconv.Itoa(c.Nodegroups), fmt.Sprintf("%.1f", c.NodeHours)}
+		if s.Price > 0 {
+			cells = append(cells, fmt.Sprintf("%.2f", c.NodeHours*s.Price))
+		}
+		return screen.Cells(style, cells...)
+	}
+	rows := []screen.Row{screen.Cells(screen.Bold, "CLUSTER", "NODEGROUPS", "NODE-HOURS NOT RUN")}
+	if s.Price > 0 {
+		rows[0] = append(rows[0], screen.Cell{Text: "SAVED", Style: screen.Bold})
+	}
+	for _, c := range s.Clusters {
+		rows = append(rows, row(screen.Plain, c))
+	}
+	total := s.total()
+	total.Name = "Total"
+	out.Table("", append(rows, row(screen.Bold, total))...)
+	out.Blank()
+	out.Linef("From ngkeeper's own resizes since %s. It assumes:", Time(s.From))
+	for _, assumption := range s.assumptions() {
+		out.Linef("  - %s", assumption)
+	}
+}
+
+type savedJSON struct {
+	Cluster    string   `json:"cluster,omitempty"`
+	Nodegroups int      `json:"nodegroups"`
+	NodeHours  float64  `json:"nodeHours"`
+	Saved      *float64 `json:"saved,omitempty"`
+	LeftOut    int      `json:"leftOut"`
+}
+
+// JSON is Text for programs.
+func (s Savings) JSON(out *screen.Screen) {
+	hundredths := func(x float64) float64 { return math.Round(x*100) / 100 }
+	of := func(c savings.Cluster) savedJSON {
+		saved := savedJSON{Cluster: c.Name, Nodegroups: c.Nodegroups, NodeHours: hundredths(c.NodeHours), LeftOut: c.Unended}
+		if s.Price > 0 {
+			saved.Saved = new(hundredths(c.NodeHours * s.Price))
+		}
+		return saved
+	}
+	out.JSON(struct {
+		From        time.Time   `json:"from"`
+		To          time.Time   `json:"to"`
+		Clusters    []savedJSON `json:"clusters"`
+		Total       savedJSON   `json:"total"`
+		Assumptions []string    `json:"assumptions"`
+	}{wholeSeconds(s.From), wholeSeconds(s.To), each(s.Clusters, of), of(s.total()), s.assumptions()})
+}

@@ -1,0 +1,106 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"regexp"
+	"strconv"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/ngkeeper/ngkeeper/shared/internal/cli/preview"
+	"github.com/ngkeeper/ngkeeper/shared/internal/cli/render"
+	"github.com/ngkeeper/ngkeeper/shared/internal/cli/savings"
+	"github.com/ngkeeper/ngkeeper/shared/internal/fleet"
+	"github.com/ngkeeper/ngkeeper/shared/internal/plan/timetable"
+)
+
+// historyKept is how long the table keeps each write.
+const historyKept = 90 * 24 * time.Hour
+
+func (a *app) savingsCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "savings [TARGET]",
+		Short: "Count the node-hours that sleep has spared",
+		Long: `Counts, for each cluster, the node-hours not run because a sleep or a window took a
+group down. It works from the resizes that ngkeeper made, not from the timetable, and
+says what it assumes. Deleted nodegroups count; deleted clusters only if named.
+
+Exit codes: 0 success, 1 error, nothing matches or anything is unread.`,
+		Example:           "  ngkeeper savings\n  ngkeeper savings dev --since 7d --price 0.096",
+		Args:              arguments(0, 1),
+		ValidArgsFunction: a.completeTarget,
+	}
+	output := addOutput(cmd)
+	since := addSpan(cmd, "since", 30*24*time.Hour, "how far back, up to 90d")
+	var perHour price
+	cmd.Flags().Var(&perHour, "price", "what one node costs for an hour, such as 0.096")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if *since > historyKept {
+			return errors.New("--since is more than the 90d for which history is kept. Give a shorter time")
+		}
+		return a.savings(cmd.Context(), args, *since, float64(perHour), output.format)
+	}
+	return cmd
+}
+
+func (a *app) savings(ctx context.Context, args []string, since time.Duration, perHour float64, format format) error {
+	s, target, err := a.connectTo(ctx, args)
+	if err != nil {
+		return err
+	}
+	a.warnIfNoStack(s)
+	entries, err := s.writesTo(ctx, target)
+	if err != nil {
+		return err
+	}
+	snapshot, err := a.read(ctx, s, target)
+	if err != nil {
+		return err
+	}
+	f := snapshot.Plan(ctx, snapshot.Intent)
+	if err := f.Require(target); err != nil && len(entries) == 0 && target != preview.Everything {
+		return err
+	}
+	down := map[fleet.Key]int{}
+	for _, g := range f.Groups {
+		if g.ASG != nil && g.InForce.Kind != timetable.Own {
+			down[g.Key] = g.ASG.Sizes.Desired
+		}
+	}
+	from := f.Now.Add(-since)
+	result := render.Savings{Clusters: savings.Count(entries, down, from, f.Now), From: from, To: f.Now, Price: perHour}
+	if format == asJSON {
+		result.JSON(a.out)
+	} else {
+		result.Text(a.out)
+	}
+	if f.ReadFailed() {
+		return errors.New("some nodegroups could not be read, so a sleep that is under way may be left out. Run ngkeeper status for the reason")
+	}
+	return nil
+}
+
+// price is a flag for an amount of money above zero, in any currency.
+type price float64
+
+var plainAmount = regexp.MustCompile(`^\d{0,9}\.?\d+$`)
+
+func (p *price) Type() string { return "amount" }
+
+func (p *price) String() string {
+	if *p == 0 {
+		return ""
+	}
+	return strconv.FormatFloat(float64(*p), 'f', -1, 64)
+}
+
+func (p *price) Set(text string) error {
+	amount, err := strconv.ParseFloat(text, 64)
+	if err != nil || !plainAmount.MatchString(text) || amount <= 0 || amount >= 1e9 {
+		return errors.New("give a number above zero, with a point and no currency sign, such as 0.096")
+	}
+	*p = price(amount)
+	return nil
+}

@@ -29,6 +29,10 @@ type RepairRequested struct {
 	// Function is "apply" or "enforce".
 	Function   string      `json:"function"`
 	Nodegroups []Nodegroup `json:"nodegroups"`
+	// Urgent is how many at the start of the list need a wake-up, growth or a suspension. Deferred is how many at its
+	// end can wait for all other work.
+	Urgent   int `json:"urgent,omitempty"`
+	Deferred int `json:"deferred,omitempty"`
 }
 
 // ChangeApplied says that a write to a nodegroup took effect.

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
+	"sync"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 
@@ -28,12 +29,19 @@ func (a *app) connect(ctx context.Context) (*session, error) {
 	if err != nil {
 		return nil, err
 	}
-	client := awsio.New(cfg, a.Runtime)
+	client := a.client(cfg)
 	stack, err := stackSettings(ctx, client)
 	if err != nil {
 		return nil, err
 	}
 	return a.open(cfg, client, stack)
+}
+
+// client waits out Parameter Store's throttling, and says so once.
+func (a *app) client(cfg aws.Config) *awsio.Client {
+	return awsio.NewPatient(cfg, a.Runtime, sync.OnceFunc(func() {
+		a.progress.Linef("Parameter Store is throttling this account. Waiting for it, up to two minutes a call.")
+	}))
 }
 
 func (a *app) open(cfg aws.Config, client *awsio.Client, stack map[string]string) (*session, error) {

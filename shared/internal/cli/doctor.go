@@ -50,7 +50,7 @@ func (a *app) examine(ctx context.Context) ([]doctor.Check, error) {
 	if err != nil {
 		return nil, err
 	}
-	client := awsio.New(cfg, a.Runtime)
+	client := a.client(cfg)
 	stack, stackErr := stackSettings(ctx, client)
 	s, err := a.open(cfg, client, stack)
 	if err != nil {

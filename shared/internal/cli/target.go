@@ -8,7 +8,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/ngkeeper/ngkeeper/shared/internal/aws/awsio"
 	"github.com/ngkeeper/ngkeeper/shared/internal/cli/preview"
 	"github.com/ngkeeper/ngkeeper/shared/internal/intent"
 )
@@ -41,7 +40,7 @@ func (a *app) completeTarget(cmd *cobra.Command, args []string, typed string) (c
 	if err != nil || len(args) > 0 {
 		return nil, cobra.ShellCompDirectiveNoFileComp
 	}
-	client := awsio.New(cfg, a.Runtime)
+	client := a.client(cfg)
 	cluster, _, named := strings.Cut(typed, "/")
 	if !named {
 		choices, _ = client.Clusters(ctx)

@@ -159,7 +159,7 @@ func TestAFailedReadClosesNoFindingAndStopsNoOtherGroup(t *testing.T) {
 	})
 }
 
-func TestADeniedCallIsAFindingAndAnInvocationError(t *testing.T) {
+func TestADeniedCallIsAFindingAndFailsNoInvocation(t *testing.T) {
 	for _, operation := range []string{"SuspendProcesses", "UpdateNodegroupConfig", "DescribeNodegroup", "DescribeAutoScalingGroups", "GetParametersByPath"} {
 		t.Run(operation, func(t *testing.T) {
 			scenario(t, func(w *world) {
@@ -169,9 +169,6 @@ func TestADeniedCallIsAFindingAndAnInvocationError(t *testing.T) {
 				w.run(settling)
 				w.expectOne(plan.AccessDenied, operation)
 				w.expectNotified(plan.AccessDenied)
-				if len(w.TakeFailures()) == 0 && w.delivery != rig.AWSEventsLost {
-					w.t.Error("no invocation failed")
-				}
 				mend()
 				w.run(settling)
 				w.takeWrites()

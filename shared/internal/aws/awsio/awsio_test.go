@@ -97,3 +97,26 @@ func TestCallsKeepToTheRateAndStopAtTheLimit(t *testing.T) {
 		t.Errorf("%d calls in two seconds ended with %v", r.CallCount(), err)
 	}
 }
+
+func TestAPatientClientWaitsOutThrottlingAndNothingElse(t *testing.T) {
+	r, _, _ := account(t)
+	told := 0
+	client := awsio.NewPatient(r.Config("test"), r.Runtime, func() { told++ })
+	calm := r.Now().Add(time.Minute)
+	stop := r.Before(answer(func(c *awssim.Call) *awssim.Error {
+		if c.Time.Before(calm) {
+			return awssim.Throttled(c)
+		}
+		return nil
+	}))
+	if err := client.SaveParameter(t.Context(), "/intent/prod/web", "{}", nil); err != nil || told != 1 {
+		t.Errorf("a minute of throttling gave %v, and told of it %d times", err, told)
+	}
+	stop()
+
+	r.Before(answer(awssim.ServerError))
+	before := r.CallCount()
+	if _, err := client.Parameter(t.Context(), "/intent/prod/web"); !fleet.Is(err, fleet.Broken) || r.CallCount()-before != 5 {
+		t.Errorf("an outage took %d calls and gave %v", r.CallCount()-before, err)
+	}
+}

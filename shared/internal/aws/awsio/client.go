@@ -29,6 +29,8 @@ const (
 
 const (
 	maxAttempts = 5
+	// patientAttempts lasts about two minutes with the pacer's backoff.
+	patientAttempts = 35
 	// AttemptTimeout is for the HTTP client: one call that hangs must not use up an invocation.
 	AttemptTimeout = 10 * time.Second
 )
@@ -56,18 +58,24 @@ type Client struct {
 }
 
 // New makes the clients. Of cfg, only the retry settings are replaced.
-func New(cfg aws.Config, clock Clock) *Client {
+func New(cfg aws.Config, clock Clock) *Client { return newClient(cfg, clock, nil) }
+
+// NewPatient is New for someone who has no next sweep to fall back on: a call that Parameter Store throttles is tried
+// for about two minutes. It calls waiting, perhaps concurrently, for each call that has been throttled twice.
+func NewPatient(cfg aws.Config, clock Clock, waiting func()) *Client {
+	return newClient(cfg, clock, waiting)
+}
+
+func newClient(cfg aws.Config, clock Clock, waiting func()) *Client {
 	cfg.RetryMaxAttempts, cfg.RetryMode = 0, ""
-	cfg.Retryer = func() aws.Retryer {
-		return retry.NewStandard(func(o *retry.StandardOptions) {
-			o.MaxAttempts, o.RateLimiter = maxAttempts, ratelimit.None
-			// The pacer does the waiting, on the given clock.
-			o.Backoff = retry.BackoffDelayerFunc(func(int, error) (time.Duration, error) { return 0, nil })
-		})
-	}
 	paced := func(service string, perSecond rate.Limit) aws.Config {
 		p := &pacer{Clock: clock, service: service, limiter: rate.NewLimiter(perSecond, 1)}
+		attempts := maxAttempts
+		if service == "ssm" && waiting != nil {
+			attempts, p.waiting = patientAttempts, waiting
+		}
 		own := cfg.Copy()
+		own.Retryer = func() aws.Retryer { return retryer(attempts) }
 		own.APIOptions = append(own.APIOptions[:len(own.APIOptions):len(own.APIOptions)], p.install)
 		return own
 	}
@@ -83,4 +91,12 @@ func New(cfg aws.Config, clock Clock) *Client {
 
 		atListingRate: func(o *ssm.Options) { o.APIOptions = listing.APIOptions },
 	}
+}
+
+func retryer(attempts int) aws.Retryer {
+	return retry.NewStandard(func(o *retry.StandardOptions) {
+		o.MaxAttempts, o.RateLimiter = attempts, ratelimit.None
+		// The pacer does the waiting, on the given clock.
+		o.Backoff = retry.BackoffDelayerFunc(func(int, error) (time.Duration, error) { return 0, nil })
+	})
 }

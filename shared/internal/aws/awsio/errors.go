@@ -40,11 +40,10 @@ func classify(action string, err error) *fleet.Error {
 		return failure
 	}
 	failure.Code, failure.Message = answer.ErrorCode(), answer.ErrorMessage()
-	_, throttled := retry.DefaultThrottleErrorCodes[failure.Code]
 	switch status := response.HTTPStatusCode(); {
 	case classes[failure.Code] != "":
 		failure.Class = classes[failure.Code]
-	case throttled, status == http.StatusTooManyRequests:
+	case isThrottling(err), status == http.StatusTooManyRequests:
 		failure.Class = fleet.Busy
 	case status == http.StatusUnauthorized, status == http.StatusForbidden:
 		failure.Class = fleet.Denied
@@ -54,6 +53,10 @@ func classify(action string, err error) *fleet.Error {
 		failure.Class = fleet.Refused
 	}
 	return failure
+}
+
+func isThrottling(err error) bool {
+	return retry.IsErrorThrottles(retry.DefaultThrottles).IsErrorThrottle(err).Bool()
 }
 
 // plain takes the SDK's wrapping off an error.

@@ -12,7 +12,10 @@ import (
 	"github.com/ngkeeper/ngkeeper/shared/internal/fleet"
 )
 
-const firstBackoff = 250 * time.Millisecond
+const firstBackoff, longestBackoff = 250 * time.Millisecond, 8 * time.Second
+
+// errGivenUp ends a call's attempts. The caller gets the last attempt's error instead.
+var errGivenUp = errors.New("too many attempts have failed")
 
 // ErrOutOfTime is the cause of a call that was not started, because of Until.
 var ErrOutOfTime = errors.New("there was no time left to make the call")
@@ -41,15 +44,20 @@ type pacer struct {
 	Clock
 	service string
 	limiter *rate.Limiter
+	// waiting, if set, hears of a call that throttling holds up.
+	waiting func()
 }
 
 // install runs once for each call, so its variables follow that call's attempts.
 func (p *pacer) install(stack *middleware.Stack) error {
 	action := p.service + ":" + stack.ID()
-	var attempts int
+	var attempts, throttled int
 	var last, uncertain *fleet.Error
 
 	attempt := middleware.FinalizeMiddlewareFunc("ngkeeperPace", func(ctx context.Context, in middleware.FinalizeInput, next middleware.FinalizeHandler) (out middleware.FinalizeOutput, meta middleware.Metadata, err error) {
+		if attempts-throttled == maxAttempts {
+			return out, meta, errGivenUp // Only throttling is worth more attempts than this.
+		}
 		if err := p.wait(ctx, attempts); err != nil {
 			if last == nil {
 				last = &fleet.Error{Class: fleet.Busy, Action: action, Message: err.Error(), Cause: err}
@@ -60,6 +68,11 @@ func (p *pacer) install(stack *middleware.Stack) error {
 		if out, meta, err = next.HandleFinalize(ctx, in); err != nil {
 			if last = classify(action, err); last.Class == fleet.Broken && !isRead(stack.ID()) {
 				uncertain = last
+			}
+			if isThrottling(err) {
+				if throttled++; throttled == 2 && p.waiting != nil {
+					p.waiting()
+				}
 			}
 		}
 		return out, meta, err
@@ -84,7 +97,7 @@ func (p *pacer) wait(ctx context.Context, failed int) error {
 	now := p.Now()
 	start := now
 	if failed > 0 {
-		start = now.Add(p.Jitter(firstBackoff << (failed - 1)))
+		start = now.Add(p.Jitter(min(firstBackoff<<min(failed-1, 10), longestBackoff)))
 	}
 	if p.limiter.Limit() != rate.Inf {
 		// A call that cannot start in time must not take a turn: the instance's next invocation would wait for it.

@@ -3,10 +3,6 @@ package store
 import (
 	"context"
 	"time"
-
-	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
-
-	"github.com/ngkeeper/ngkeeper/shared/internal/fleet"
 )
 
 // leaseMargin covers the difference between two machines' clocks, and a call still on its way when a function is stopped.
@@ -36,14 +32,4 @@ func (s *Store) Lease(ctx context.Context, subject string, deadline time.Time) (
 }
 
 // Free gives the lease up, unless it has passed to someone else.
-func (l *Lease) Free(ctx context.Context) error {
-	_, err := l.store.aws.DynamoDB.DeleteItem(ctx, &dynamodb.DeleteItemInput{
-		TableName: &l.store.table, Key: l.at.key(),
-		// A lease that is gone passes too, so that a retry recognises its own success.
-		ConditionExpression: new("attribute_not_exists(pk) OR revision = :owner"), ExpressionAttributeValues: item{":owner": text(l.owner)},
-	})
-	if err == nil || conditionFailed(err) {
-		return nil
-	}
-	return fleet.AsError(err)
-}
+func (l *Lease) Free(ctx context.Context) error { return l.store.remove(ctx, l.at, l.owner) }

@@ -21,6 +21,9 @@ type Sweep struct {
 	LastRepair  map[fleet.Function]fleet.Key `json:"lastRepair,omitempty"`
 	// Unlisted is a cluster whose nodegroups could not be listed. It is tried again out of turn.
 	Unlisted string `json:"unlisted,omitempty"`
+	// Waking is how many nodegroups were waiting for enforce to wake them, and WakingFell when that number last fell.
+	Waking     int       `json:"waking,omitempty"`
+	WakingFell time.Time `json:"wakingFell,omitzero"`
 	// Notified holds when people were last told of each cause, by its digest, in Unix seconds.
 	Notified map[string]int64 `json:"notified,omitempty"`
 	// Sent holds when each reason's notifications of the last hour were sent, oldest first.

@@ -162,12 +162,29 @@ func replace[T any](ctx context.Context, s *Store, at address, record *Record[T]
 	return nil
 }
 
+// put stores an item, if the condition holds or is "".
 func (s *Store) put(ctx context.Context, stored item, condition string, values item) error {
-	_, err := s.aws.DynamoDB.PutItem(ctx, &dynamodb.PutItemInput{TableName: &s.table, Item: stored, ConditionExpression: &condition, ExpressionAttributeValues: values})
-	if err != nil {
+	in := &dynamodb.PutItemInput{TableName: &s.table, Item: stored, ExpressionAttributeValues: values}
+	if condition != "" {
+		in.ConditionExpression = &condition
+	}
+	if _, err := s.aws.DynamoDB.PutItem(ctx, in); err != nil {
 		return fleet.AsError(err)
 	}
 	return nil
+}
+
+// remove deletes an item, unless it no longer has that revision.
+func (s *Store) remove(ctx context.Context, at address, revision string) error {
+	_, err := s.aws.DynamoDB.DeleteItem(ctx, &dynamodb.DeleteItemInput{
+		TableName: &s.table, Key: at.key(),
+		// An item that is gone passes too, so that a retry recognises its own success.
+		ConditionExpression: new("attribute_not_exists(pk) OR revision = :own"), ExpressionAttributeValues: item{":own": text(revision)},
+	})
+	if err == nil || conditionFailed(err) {
+		return nil
+	}
+	return fleet.AsError(err)
 }
 
 // expiryIf is when a record expires if what it is about is gone, and otherwise zero.

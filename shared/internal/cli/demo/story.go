@@ -11,6 +11,7 @@ import (
 	"github.com/ngkeeper/ngkeeper/events"
 	"github.com/ngkeeper/ngkeeper/shared/internal/cli/render"
 	"github.com/ngkeeper/ngkeeper/shared/internal/cli/screen"
+	"github.com/ngkeeper/ngkeeper/shared/internal/engine/observe"
 	"github.com/ngkeeper/ngkeeper/shared/internal/fleet"
 	"github.com/ngkeeper/ngkeeper/shared/internal/plan"
 	"github.com/ngkeeper/ngkeeper/shared/internal/sim/awssim"
@@ -121,7 +122,7 @@ func (s *story) tally() {
 // end prints the story, with the nodegroup's true state and the planner's word for it.
 func (s *story) end() {
 	reader := s.Reader("demo")
-	look := reader.Look(s.ctx, fleet.Key{Cluster: cluster, Name: s.name}, fleet.Enforce)
+	look := reader.Look(s.ctx, fleet.Enforce, &observe.Listings{}, fleet.Key{Cluster: cluster, Name: s.name})[0]
 	p := plan.Make(reader.Input(s.ctx, &look.Group, look.Intent))
 	if s.must(p.Err); s.err != nil {
 		return

@@ -108,7 +108,7 @@ func anywhere(_ *history, c *awssim.Call) float64 {
 	switch {
 	case c.Write && (c.Service == awssim.EKS || c.Service == awssim.AutoScaling):
 		return 2
-	case c.Write && c.PartitionKey == c.Caller+"#groups":
+	case c.Write && (c.PartitionKey == c.Caller+"#groups" || c.PartitionKey == c.Caller+"#notes"):
 		return 0.4
 	case c.Service == awssim.DynamoDB:
 		return 0.02

@@ -172,10 +172,11 @@ func TestAnUpdateWhoseEndCannotBeReadIsReported(t *testing.T) {
 	s.refuse(awssim.AccessDenied, func(c *awssim.Call) bool { return c.Operation == "DescribeUpdate" })
 	s.put("prod/web", model.Document{Size: model.Size{Min: new(2)}})
 	s.minutes(2)
+	s.wantPublished(1, events.TypeNotification, "eks:DescribeUpdate")
 	s.wantPublished(0, events.TypeDriftDetected, "UpdateStuck")
 	s.Advance(2 * time.Hour)
 	s.minutes(1)
-	s.wantPublished(1, events.TypeNotification, "eks:DescribeUpdate")
+	s.wantPublished(1, events.TypeNotification, "UpdateStuck")
 	s.end()
 	s.wantPublished(1, events.TypeDriftResolved, "UpdateStuck")
 }

@@ -82,11 +82,16 @@ func newTrial(seed uint64, readings awssim.Readings, stack judge.Stack, verbose 
 
 func (t *trial) current() *invocation { return t.running[len(t.running)-1] }
 
+var noteCalls = map[string]string{"PutItem": "notes left", "DeleteItem": "notes taken up"}
+
 func (t *trial) beforeCall(c *awssim.Call) (fault awssim.Fault) {
 	t.judge.Sending(c)
 	if t.tally[counter{totals, "calls"}]++; t.CallCount() > mostCalls {
 		t.judge.Violation = cmp.Or(t.judge.Violation, &judge.Violation{Rule: judge.NotSilent, Detail: "the calls never end"})
 		t.current().kill()
+	}
+	if kind := noteCalls[c.Operation]; kind != "" && strings.HasSuffix(c.PartitionKey, "#notes") {
+		t.tally[counter{totals, kind}]++
 	}
 	if c.Operation == "DescribeNodegroup" && c.Cluster+"/"+c.Nodegroup == t.circumstances.Denied {
 		return awssim.Fault{Err: awssim.AccessDenied(c)}

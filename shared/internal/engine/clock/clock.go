@@ -28,7 +28,7 @@ type Clock interface {
 }
 
 // Real is the runtime of a deployed function and of the command line.
-func Real() Runtime { return Runtime{Clock: realClock{}, Random: realRandom{}, Concurrency: 4} }
+func Real() Runtime { return Runtime{Clock: realClock{}, Random: realRandom{}, Concurrency: 10} }
 
 // Token returns a random UUID. EKS refuses a request token that is under 33 characters long.
 func (r Runtime) Token() string {

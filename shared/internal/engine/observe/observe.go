@@ -24,7 +24,7 @@ const VanishedAfter = 5 * time.Second
 type Reader struct {
 	aws      *awsio.Client
 	store    *store.Store
-	clock    clock.Clock
+	clock    clock.Runtime
 	settings settings.Settings
 
 	// summaries holds a store.Summary by intent.ID, so that one modification's history is read once.
@@ -32,7 +32,7 @@ type Reader struct {
 }
 
 // NewReader reads from these services, as the stack's settings say.
-func NewReader(aws *awsio.Client, table *store.Store, clock clock.Clock, stack settings.Settings) *Reader {
+func NewReader(aws *awsio.Client, table *store.Store, clock clock.Runtime, stack settings.Settings) *Reader {
 	return &Reader{aws: aws, store: table, clock: clock, settings: stack}
 }
 
@@ -59,35 +59,6 @@ func (g *Group) ASG() *fleet.ASG {
 		return nil
 	}
 	return g.ASGs[at]
-}
-
-// Look is a fresh read of one nodegroup and of the intent that could cover it.
-type Look struct {
-	Group
-	Intent intent.Set
-	// Read is when the live sizes were asked for.
-	Read time.Time
-}
-
-// Look reads everything about one nodegroup, for one of the two functions that write.
-// Memory comes first, so that nothing read is older than it, and the live sizes last, so that they are the freshest.
-func (r *Reader) Look(ctx context.Context, key fleet.Key, function fleet.Function) *Look {
-	look := &Look{Group: Group{Key: key}}
-	if look.Records, look.Err = r.store.Memories(ctx, key); look.Err != nil {
-		return look
-	}
-	if look.Intent, look.Err = r.Intent(ctx, key.Cluster); look.Err != nil {
-		return look
-	}
-	r.readInvalid(ctx, look.Intent.InScope(key))
-	if function == fleet.Enforce {
-		r.ReadUpdate(ctx, &look.Group)
-	}
-	if r.describe(ctx, &look.Group); look.Err == nil {
-		look.Read = r.clock.Now()
-		r.readASG(ctx, &look.Group)
-	}
-	return look
 }
 
 // Intent lists the documents that could cover a cluster's nodegroups, or every document if cluster is "".
@@ -126,7 +97,7 @@ func (r *Reader) ReadUpdate(ctx context.Context, g *Group) {
 func (r *Reader) Refresh(ctx context.Context, g *Group) {
 	wasUpdating := g.updating()
 	if r.describe(ctx, g); g.Err == nil && (g.ASG() == nil || (wasUpdating && !g.updating())) {
-		r.readASG(ctx, g)
+		r.readASGs(ctx, g)
 	}
 }
 
@@ -147,14 +118,21 @@ func (r *Reader) describe(ctx context.Context, g *Group) {
 	}
 }
 
-func (r *Reader) readASG(ctx context.Context, g *Group) {
-	if g.Nodegroup == nil || g.Nodegroup.ASGName == "" {
-		return
+// readASGs reads the Auto Scaling groups that the nodegroups name, many to a call.
+func (r *Reader) readASGs(ctx context.Context, groups ...*Group) {
+	var names []string
+	byKey := map[fleet.Key]*Group{}
+	for _, g := range groups {
+		if g.Err == nil && g.Nodegroup != nil && g.Nodegroup.ASGName != "" {
+			names, byKey[g.Key] = append(names, g.Nodegroup.ASGName), g
+		}
 	}
-	var found []*fleet.ASG
-	found, g.Err = r.aws.ASGs(ctx, g.Nodegroup.ASGName)
+	found, err := r.aws.ASGs(ctx, names...)
+	for _, g := range byKey {
+		g.Err = err
+	}
 	for _, asg := range found {
-		if asg.Owner == g.Key {
+		if g := byKey[asg.Owner]; g != nil {
 			g.put(asg)
 		}
 	}

@@ -25,6 +25,32 @@ type Survey struct {
 
 // Survey reads one cluster, or the whole fleet if cluster is "". It fails only if the table cannot be read.
 func (r *Reader) Survey(ctx context.Context, cluster string) (*Survey, error) {
+	s, err := r.surveyRecords(ctx, cluster)
+	if err != nil {
+		return nil, err
+	}
+	if s.Intent, s.Err = r.Intent(ctx, cluster); s.Err == nil {
+		s.Err = r.listASGs(ctx, s, cluster)
+	}
+	return s, nil
+}
+
+// SurveyWith reads one cluster, and shares its listing of intent. It fails if any read does.
+func (r *Reader) SurveyWith(ctx context.Context, listings *Listings, cluster string) (*Survey, error) {
+	s, err := r.surveyRecords(ctx, cluster)
+	if err != nil {
+		return nil, err
+	}
+	r.List(ctx, listings, cluster)
+	listed, err := listings.For(cluster)
+	if err != nil {
+		return nil, err
+	}
+	s.Intent = listed.Intent
+	return s, r.listASGs(ctx, s, cluster)
+}
+
+func (r *Reader) surveyRecords(ctx context.Context, cluster string) (*Survey, error) {
 	records, err := r.store.Groups(ctx, cluster)
 	if err != nil {
 		return nil, err
@@ -32,9 +58,6 @@ func (r *Reader) Survey(ctx context.Context, cluster string) (*Survey, error) {
 	s := &Survey{Groups: make(map[fleet.Key]*Group, len(records))}
 	for key, record := range records {
 		s.Groups[key] = &Group{Key: key, Records: *record, Nodegroup: record.Watch.Value.Nodegroup}
-	}
-	if s.Intent, s.Err = r.Intent(ctx, cluster); s.Err == nil {
-		s.Err = r.listASGs(ctx, s, cluster)
 	}
 	return s, nil
 }

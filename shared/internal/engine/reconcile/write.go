@@ -6,77 +6,79 @@ import (
 	"slices"
 	"time"
 
-	"github.com/ngkeeper/ngkeeper/events"
 	"github.com/ngkeeper/ngkeeper/shared/internal/aws/awsio"
-	"github.com/ngkeeper/ngkeeper/shared/internal/aws/store"
 	"github.com/ngkeeper/ngkeeper/shared/internal/engine/observe"
-	"github.com/ngkeeper/ngkeeper/shared/internal/engine/publish"
-	"github.com/ngkeeper/ngkeeper/shared/internal/fleet"
 	"github.com/ngkeeper/ngkeeper/shared/internal/plan"
 )
 
-// readLasts is how long after the live state was read a write may still start.
-const readLasts = 10 * time.Second
+const (
+	// readLasts is how long after the live state was read a write may still start.
+	readLasts = 10 * time.Second
+	// listingLasts is the same for a listing of intent, and for a step that takes something away. It is what lets a
+	// pause stop a whole fleet from going to sleep.
+	listingLasts = 10 * time.Second
+)
 
-// carryOut does the function's part of a plan that was made under its lease.
-func (r *run) carryOut(ctx context.Context, look *observe.Look, p *plan.Plan) error {
-	work, steps := p.Work(r.function), p.Ready(r.function)
-	memory := p.Memory(r.function)
-	shared := memory.Shared()
-	unsaved := work.Changed || len(shared.Unpublished) > 0
-	// A failure to tell must not stop the work, and a repeat has the same id, so this comes first.
-	endings := slices.Clone(shared.Unpublished)
-	if work.Ended != nil {
-		endings = append(endings, *work.Ended)
+// makeSteps makes the visit's writes. Each is stored before it is sent. Its result is stored with the next one, or
+// straight after the last, and stays in memory until it has been announced.
+func (r *run) makeSteps(ctx context.Context, v *visit) {
+	v.unsaved = v.work.Changed
+	if v.work.Ended != nil {
+		v.keepToAnnounce(*v.work.Ended)
 	}
-	shared.Unpublished = nil
-	var errs error
-	for _, ending := range endings {
-		errs = errors.Join(errs, r.tell(ctx, look, shared, ending))
-	}
-	fresh := awsio.Until(ctx, look.Read.Add(readLasts))
-	for _, step := range steps {
-		if r.AWS.OutOfTime(fresh) {
+	made := false
+	for _, step := range v.steps {
+		fresh := whileFresh(ctx, v.look, step)
+		if v.unfinished = v.unfinished || r.AWS.OutOfTime(fresh); v.unfinished {
 			break
 		}
-		memory.Begin(step, r.Token(), r.trigger.Name, r.Now())
-		if err := r.save(ctx, look, memory); err != nil {
-			return errors.Join(errs, err)
+		v.memory.Begin(step, r.Token(), v.trigger, r.Now())
+		if v.unusable = !r.save(ctx, v); v.unusable {
+			return
 		}
-		updateID, writeErr := r.write(fresh, look, *shared.Pending)
-		ending := plan.Ending{Pending: *shared.Pending, Result: plan.ResultOf(updateID, writeErr)}
-		unsaved = false
-		memory.End(ending.Result, r.Now())
+		pending := *v.memory.Shared().Pending
+		updateID, err := r.write(fresh, v.look, pending)
+		ending := plan.Ending{Pending: pending, Result: plan.ResultOf(updateID, err)}
+		v.memory.End(ending.Result, r.Now())
+		v.unsaved, v.unfinished, made = true, errors.Is(err, awsio.ErrOutOfTime), true
+		r.logWrite(ctx, v.key, ending)
 
-		// An update's id must be kept before all else. Any other result is told first: once stored, nobody would tell it.
-		var saveErr, announceErr error
-		if ending.Result.Outcome == plan.InProgress {
-			saveErr, announceErr = r.save(ctx, look, memory), r.announce(ctx, look.Key, shared.ARN, ending)
-		} else {
-			announceErr = r.tell(ctx, look, shared, ending)
-			saveErr = r.save(ctx, look, memory)
-		}
-		errs = errors.Join(errs, failsInvocation(ending.Result, writeErr), saveErr, announceErr)
-		if saveErr != nil {
-			break
+		switch ending.Result.Outcome {
+		case plan.InProgress:
+			v.started = &ending
+		case plan.NotSent: // Nothing happened, and it may go on not happening every minute.
+		case plan.Denied:
+			v.writeErrs = append(v.writeErrs, err)
+		case plan.Uncertain:
+			v.writeErrs = append(v.writeErrs, err)
+			fallthrough
+		default:
+			v.keepToAnnounce(ending)
 		}
 	}
-	if unsaved {
-		return errors.Join(errs, r.save(ctx, look, memory))
+	if made {
+		r.save(ctx, v)
 	}
-	return errs
 }
 
-// failsInvocation gives err if the write was denied or got no answer. A refusal is a finding, and no fault of the function's.
-func failsInvocation(result plan.Result, err error) error {
-	if result.Outcome == plan.Denied || result.Outcome == plan.Uncertain {
-		return err
+// whileFresh gives a context in which the step's call starts only while what it rests on is fresh.
+func whileFresh(ctx context.Context, look *observe.Look, step plan.Step) context.Context {
+	if step.Effect().TakesAway() {
+		ctx = awsio.Until(ctx, look.Ended.Add(listingLasts))
 	}
-	return nil
+	return awsio.Until(ctx, look.Read.Add(readLasts))
 }
 
-func (r *run) save(ctx context.Context, look *observe.Look, memory plan.Memory) error {
-	return r.Store.SaveMemory(ctx, look.Key, &look.Records, memory)
+func (v *visit) keepToAnnounce(ending plan.Ending) {
+	memory := v.memory.Shared()
+	memory.Unpublished = append(slices.Clone(memory.Unpublished), ending)
+}
+
+// save stores the visit's memory, and reports whether that worked.
+func (r *run) save(ctx context.Context, v *visit) bool {
+	err := r.Store.SaveMemory(ctx, v.key, &v.look.Records, v.memory)
+	v.errs, v.unsaved = append(v.errs, err), v.unsaved && err != nil
+	return err == nil
 }
 
 func (r *run) write(ctx context.Context, look *observe.Look, pending plan.Pending) (updateID string, err error) {
@@ -98,32 +100,4 @@ func (r *run) write(ctx context.Context, look *observe.Look, pending plan.Pendin
 		r.writes.Add(1)
 	}
 	return updateID, err
-}
-
-// tell announces an ending, and keeps it in memory if that fails.
-func (r *run) tell(ctx context.Context, look *observe.Look, memory *plan.Common, ending plan.Ending) error {
-	err := r.announce(ctx, look.Key, memory.ARN, ending)
-	if err != nil {
-		memory.KeepUnpublished(ending)
-	}
-	return err
-}
-
-// announce tells the log, the history and the bus how a write went.
-func (r *run) announce(ctx context.Context, key fleet.Key, arn string, ending plan.Ending) error {
-	pending, result := ending.Pending, ending.Result
-	r.log.InfoContext(ctx, "write", "nodegroup", key.String(), "action", pending.Step.Action, "changes", pending.Step.Changes,
-		"token", pending.Token, "outcome", result.Outcome, "code", result.Code, "cause", result.Message)
-	if result.Outcome == plan.NotSent || result.Outcome == plan.Denied {
-		return nil // Nothing happened, and it may go on not happening every minute.
-	}
-	entry := store.Entry{
-		At: pending.At, Key: key, ARN: arn, Token: pending.Token, Action: pending.Step.Action,
-		Changes: pending.Step.Changes, Trigger: pending.Trigger, Outcome: result.Outcome, Code: result.Code, Message: result.Message,
-	}
-	err := r.Store.AddHistory(ctx, entry)
-	if result.Outcome == plan.Applied {
-		err = errors.Join(err, r.Publish(ctx, awsio.NewEvent(events.TypeChangeApplied, publish.Change(entry)))[0])
-	}
-	return err
 }

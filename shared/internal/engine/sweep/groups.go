@@ -29,6 +29,7 @@ func (s *sweep) reviewGroups(ctx context.Context) {
 
 	var suspects, undescribed, routine []*observe.Group
 	var revisions []revision
+	early := map[fleet.Function][]job{}
 	for _, g := range groups {
 		if err := g.Records.Watch.Err; err != nil {
 			s.next.States[plan.Unknown]++
@@ -41,11 +42,18 @@ func (s *sweep) reviewGroups(ctx context.Context) {
 		}
 		if p := s.planRemembered(ctx, g); p == nil || raisesDoubt(g, p) {
 			suspects = append(suspects, g)
+			if p != nil {
+				addWork(early, g.Key, p)
+			}
 		} else if !inRotation[g.Key] {
 			revisions = append(revisions, s.judge(g, p)...)
 		} else {
 			routine = append(routine, g)
 		}
+	}
+	// Describing this many takes a while. The functions read for themselves, so their work need not wait for it.
+	if len(suspects) > batchSize {
+		s.askEarly(ctx, early)
 	}
 	s.commit(ctx, revisions)
 
@@ -65,12 +73,18 @@ func (s *sweep) reviewGroups(ctx context.Context) {
 	}
 }
 
+func (s *sweep) plan(ctx context.Context, g *observe.Group) *plan.Plan {
+	p := plan.Make(s.Input(ctx, g, s.survey.Intent))
+	s.excuseQueued(g, &p)
+	return &p
+}
+
 // planRemembered plans without asking EKS. It gives nil if what is remembered will not do.
 func (s *sweep) planRemembered(ctx context.Context, g *observe.Group) *plan.Plan {
 	if !g.Remembered() {
 		return nil
 	}
-	return new(plan.Make(s.Input(ctx, g, s.survey.Intent)))
+	return s.plan(ctx, g)
 }
 
 // raisesDoubt reports whether a plan made on remembered facts must be confirmed: it has a new finding, or would close
@@ -90,14 +104,14 @@ func (s *sweep) reviewAfresh(ctx context.Context, batch []*observe.Group) {
 	var revisions []revision
 	for _, g := range batch {
 		if !errors.Is(g.Err, awsio.ErrOutOfTime) {
-			revisions = append(revisions, s.judge(g, new(plan.Make(s.Input(ctx, g, s.survey.Intent))))...)
+			revisions = append(revisions, s.judge(g, s.plan(ctx, g))...)
 			continue
 		}
 		g.Err = nil
 		state := plan.Unknown
 		s.unreached++
 		if p := s.planRemembered(ctx, g); p != nil && !g.Fresh {
-			s.noteWork(g.Key, p) // The functions read for themselves, so a wake-up need not wait for drift.
+			addWork(s.work, g.Key, p) // The functions read for themselves, so a wake-up need not wait for drift.
 			if !raisesDoubt(g, p) {
 				state = p.State
 			}
@@ -112,7 +126,7 @@ func (s *sweep) judge(g *observe.Group, p *plan.Plan) []revision {
 	if g.Nodegroup != nil || p.State == plan.Unknown {
 		s.next.States[p.State]++
 	}
-	s.noteWork(g.Key, p)
+	addWork(s.work, g.Key, p)
 	if errors.Is(p.Err, awsio.ErrOutOfTime) {
 		s.unreached++
 		return nil

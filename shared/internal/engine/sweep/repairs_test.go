@@ -12,8 +12,8 @@ import (
 func TestRepairsGoByUrgencyAndNoneStarves(t *testing.T) {
 	var jobs []job
 	urgencies := map[fleet.Key]plan.Urgency{}
-	for i := range 400 {
-		j := job{fleet.Key{Cluster: "prod", Name: fmt.Sprintf("g%03d", i)}, plan.Retry + plan.Urgency(i%4)}
+	for i := range 2000 {
+		j := job{fleet.Key{Cluster: "prod", Name: fmt.Sprintf("g%04d", i)}, plan.Retry + plan.Urgency(i%4)}
 		jobs, urgencies[j.key] = append(jobs, j), j.urgency
 	}
 	// No job ever gets done, so the urgent ones alone could fill every list.
@@ -21,7 +21,10 @@ func TestRepairsGoByUrgencyAndNoneStarves(t *testing.T) {
 	var last fleet.Key
 	for range len(jobs) / repairsInTurn {
 		var keys []fleet.Key
-		keys, last = choose(slices.Clone(jobs), last)
+		chosen, next := choose(slices.Clone(jobs), last, repairLimit)
+		for _, j := range chosen {
+			keys, last = append(keys, j.key), next
+		}
 		if len(keys) != repairLimit || urgencies[keys[repairLimit-repairsInTurn-1]] != plan.Growth {
 			t.Fatalf("the list does not start with growth: %v", keys)
 		}

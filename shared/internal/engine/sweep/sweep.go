@@ -27,6 +27,10 @@ type sweep struct {
 
 	// work holds what each function has to do, for the nodegroups where that is anything.
 	work map[fleet.Function][]job
+	// asked holds the nodegroups that each function has been asked to repair.
+	asked map[fleet.Function][]fleet.Key
+	// late holds the nodegroups that are overdue to wake only because others are ahead of them.
+	late map[fleet.Key]bool
 	// unreached counts the nodegroups that were due to be read when time ran out.
 	unreached int
 	// fleetFindings are findings about the whole fleet.
@@ -52,7 +56,7 @@ func Run(ctx context.Context, acct *account.Account, log *slog.Logger, deadline 
 	if err = errors.Join(err, last.Err); err != nil {
 		return err
 	}
-	s := &sweep{Account: acct, log: log, next: last.Value, work: map[fleet.Function][]job{}}
+	s := &sweep{Account: acct, log: log, next: last.Value, work: map[fleet.Function][]job{}, asked: map[fleet.Function][]fleet.Key{}, late: map[fleet.Key]bool{}}
 	s.next.States = map[plan.State]int{}
 	if s.ledgers, err = s.Store.Ledgers(ctx); err != nil {
 		return err
@@ -75,6 +79,7 @@ func Run(ctx context.Context, acct *account.Account, log *slog.Logger, deadline 
 		s.reviewDocuments(ctx)
 		s.reviewGroups(ctx)
 	}
+	s.reviewQueue()
 	s.askForRepairs(ctx)
 	s.reviewFleet(ctx)
 	s.notify(ctx)

@@ -118,7 +118,9 @@ func autoScalingCall(call record) Trigger {
 	case "UpdateAutoScalingGroup":
 		if call.byEKS() {
 			// EKS is carrying out a nodegroup update, perhaps ngkeeper's own. That call's event names its author.
-			return aboutASGs([]string{request.Name}, "")
+			t := aboutASGs([]string{request.Name}, "")
+			t.Echo = true
+			return t
 		}
 		return aboutASGs([]string{request.Name}, call.caller())
 	case "SuspendProcesses", "ResumeProcesses":

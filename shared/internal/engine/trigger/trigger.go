@@ -23,6 +23,10 @@ type Trigger struct {
 	Sweep bool
 	// Function is the addressee of a repair request.
 	Function fleet.Function
+	// Urgent and Deferred count the first and the last of a repair request's Nodegroups. They never overlap.
+	Urgent, Deferred int
+	// Echo means that EKS changed an Auto Scaling group to carry out an update of its nodegroup.
+	Echo bool
 	// Name is one short line for history and logs.
 	Name string
 	// Caller is someone else whose write may have overwritten a managed value.
@@ -120,5 +124,9 @@ func repairRequest(event envelope) (Trigger, error) {
 				"1 to 100 letters, digits, - and _, starting with a letter or digit", i, keys[i].String())
 		}
 	}
-	return Trigger{Nodegroups: unique(keys), Function: function, Name: event.DetailType}, nil
+	t := Trigger{Nodegroups: unique(keys), Function: function, Name: event.DetailType}
+	// The counts only order the work, so wrong ones are no reason to refuse it.
+	t.Urgent = min(max(request.Urgent, 0), len(t.Nodegroups))
+	t.Deferred = min(max(request.Deferred, 0), len(t.Nodegroups)-t.Urgent)
+	return t, nil
 }

@@ -65,7 +65,7 @@ func TestEachSampleSaysWhereToLook(t *testing.T) {
 		"asg-create-by-eks":        {Name: "CreateAutoScalingGroup", CloudTrail: true, Nodegroups: batch},
 		"asg-create-self-managed":  {Name: "CreateAutoScalingGroup", CloudTrail: true, Ignored: noGroup},
 		"asg-update":               {Name: "UpdateAutoScalingGroup", CloudTrail: true, ASGs: asg, Caller: admin},
-		"asg-update-by-eks":        {Name: "UpdateAutoScalingGroup", CloudTrail: true, ASGs: asg},
+		"asg-update-by-eks":        {Name: "UpdateAutoScalingGroup", CloudTrail: true, ASGs: asg, Echo: true},
 		"asg-suspend-by-eks":       {Name: "SuspendProcesses", CloudTrail: true, ASGs: asg, Caller: "eks-nodegroup.amazonaws.com"},
 		"asg-suspend-by-ngkeeper":  {Name: "SuspendProcesses", CloudTrail: true, Ignored: "the call was ngkeeper's own"},
 		"asg-resume":               {Name: "ResumeProcesses", CloudTrail: true, ASGs: asg, Caller: admin},

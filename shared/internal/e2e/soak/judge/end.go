@@ -51,6 +51,9 @@ func (j *Judge) Outcome(c Circumstances) (reasons []string, _ *Violation) {
 			return nil, broke(Misreport, "a finding is marked as announced, and never reached the bus")
 		}
 	}
+	if violation := j.notesTakenUp(); violation != nil {
+		return nil, violation
+	}
 	for _, doc := range j.library.Live() {
 		if flagged := slices.ContainsFunc(documents[doc.ID], func(f finding) bool { return f.Reason == "IntentInvalid" }); flagged != doc.Invalid {
 			return nil, broke(Misreport, "%s: invalid is %t, and flagged is %t", doc.ID, doc.Invalid, flagged)

@@ -25,6 +25,7 @@ const (
 	HeldBack   Rule = "write while held back"
 	OldRead    Rule = "write on an old read"
 	Unread     Rule = "unread taken as read"
+	Overlap    Rule = "two instances at work"
 	NotReached Rule = "intent not reached"
 	NotSilent  Rule = "not silent"
 	Misreport  Rule = "wrong finding"
@@ -51,6 +52,8 @@ type Judge struct {
 	Violation *Violation
 	// Judged is told of each write, by the kind of step that justifies it.
 	Judged func(call *awssim.Call, kinds []string)
+	// Upgrading says that instances of the first release may be running, which work side by side.
+	Upgrading bool
 
 	sim     *awssim.Sim
 	library *model.Library
@@ -79,7 +82,7 @@ type invocationKey struct{}
 // Invoke runs one invocation of a function, whose calls must carry the context given to run.
 func (j *Judge) Invoke(ctx context.Context, function string, run func(context.Context)) {
 	j.Disturb()
-	inv := &invocation{function: function, listings: map[string]*listing{}, groups: map[string]*sighting{}, sizes: map[string]*reading{}}
+	inv := &invocation{function: function, began: j.sim.Now(), listings: map[string]*listing{}, groups: map[string]*sighting{}, sizes: map[string]*reading{}}
 	j.running = append(j.running, inv)
 	run(context.WithValue(ctx, invocationKey{}, inv))
 	j.catchUp()
@@ -112,10 +115,15 @@ func (j *Judge) TableLost() {
 // Sending judges a call as it leaves its function, before any fault meets it.
 func (j *Judge) Sending(c *awssim.Call) {
 	j.catchUp()
+	inv := c.Context().Value(invocationKey{}).(*invocation)
+	j.find(j.worksAlone(inv, c))
 	if !writesGroup(c) {
 		return
 	}
-	kinds, violation := j.judgeWrite(c.Context().Value(invocationKey{}).(*invocation), c)
+	kinds, violation := j.judgeWrite(inv, c)
+	if violation == nil {
+		violation = listedLately(inv, c, kinds)
+	}
 	if violation != nil {
 		violation.Detail = fmt.Sprintf("%s/%s: %s", c.Cluster, c.Nodegroup, violation.Detail)
 		j.find(violation)
@@ -125,6 +133,22 @@ func (j *Judge) Sending(c *awssim.Call) {
 
 func writesGroup(c *awssim.Call) bool {
 	return c.Write && (c.Service == awssim.EKS || c.Service == awssim.AutoScaling)
+}
+
+func asgWritten(c *awssim.Call) string {
+	switch in := c.Input.(type) {
+	case *awssim.SuspendProcesses:
+		return in.ASG
+	case *awssim.ResumeProcesses:
+		return in.ASG
+	case *awssim.CreateOrUpdateTags:
+		return in.Tags[0].ResourceID
+	case *awssim.DeleteTags:
+		return in.Tags[0].ResourceID
+	case *awssim.UpdateAutoScalingGroup:
+		return in.ASG
+	}
+	return ""
 }
 
 // readLasts is how old the sizes behind a write may be, with a second for the call to arrive.
@@ -188,9 +212,11 @@ func (j *Judge) justify(v *view, c *awssim.Call) ([]string, *Violation) {
 
 // viewBehind gives what the invocation had read of the nodegroup that it writes to.
 func (j *Judge) viewBehind(inv *invocation, c *awssim.Call) (*view, *Violation) {
-	// One invocation works on one nodegroup at a time, and an Auto Scaling group that has gone no longer names its own.
-	seen := inv.groups[inv.lastDescribed]
-	if seen == nil || (c.Nodegroup != "" && inv.lastDescribed != c.Cluster+"/"+c.Nodegroup) {
+	seen := inv.groups[c.Cluster+"/"+c.Nodegroup]
+	if c.Service == awssim.AutoScaling {
+		seen = inv.describedWith(asgWritten(c)) // One that has gone no longer names its nodegroup.
+	}
+	if seen == nil {
 		return nil, broke(Unread, "it was not described")
 	}
 	v := j.view(inv, seen)

@@ -19,11 +19,13 @@ const Prefix = "/ngkeeper/intent"
 type invocation struct {
 	function             string
 	disturbed, lostTable bool
+	began                time.Time
+	// working says that it has called EKS, Auto Scaling or Parameter Store, and not freed its function's lease since.
+	working bool
 	// listings are by path, groups by "cluster/name" and sizes by Auto Scaling group. Each holds the latest read.
-	listings      map[string]*listing
-	groups        map[string]*sighting
-	sizes         map[string]*reading
-	lastDescribed string
+	listings map[string]*listing
+	groups   map[string]*sighting
+	sizes    map[string]*reading
 	// listedASGs says that a listing of Auto Scaling groups reached its last page.
 	listedASGs bool
 	// remembered is what had been acted on, by nodegroup, when the invocation last loaded its memory.
@@ -37,6 +39,7 @@ type invocation struct {
 type listing struct {
 	versions []*model.Version
 	whole    bool
+	ended    time.Time
 }
 
 type reading struct {
@@ -97,6 +100,8 @@ func (j *Judge) catchUp() {
 			if c.Done && decode[struct{ Update struct{ Status string } }](c.Response).Update.Status == "Failed" {
 				j.record(c.Resources[0].ARN).updateFailed()
 			}
+		case *awssim.DeleteItem:
+			inv.working = inv.working && in.Key.Text("sk") != "rounds"
 		case *awssim.PutEvents:
 			j.noteEvents(inv, in, &c)
 		}
@@ -121,12 +126,12 @@ func (j *Judge) noteListing(inv *invocation, in *awssim.GetParametersByPath, c *
 	for _, p := range page.Parameters {
 		l.versions = append(l.versions, j.library.SavedAt(int64(math.Round(p.LastModifiedDate*1000))))
 	}
-	l.whole = page.NextToken == ""
+	l.whole, l.ended = page.NextToken == "", c.Time
 }
 
 func (j *Judge) noteNodegroup(inv *invocation, c *awssim.Call, answered bool) {
 	key := c.Cluster + "/" + c.Nodegroup
-	inv.lastDescribed, inv.groups[key] = key, nil
+	inv.groups[key] = nil
 	if answered {
 		seen := decode[struct{ Nodegroup *sighting }](c.Response).Nodegroup
 		if seen.Status == "UPDATING" {
@@ -149,11 +154,23 @@ func (j *Judge) noteSizes(inv *invocation, in *awssim.DescribeAutoScalingGroups,
 	for name, sizes := range c.SizesRead {
 		inv.sizes[name] = &reading{Sizes: sizes, at: c.Time}
 	}
-	if seen := inv.groups[inv.lastDescribed]; seen != nil && inv.function != "drift" {
-		if v := j.view(inv, seen); v != nil && v.read.at.Equal(c.Time) {
-			v.mayHaveLearnt(inv.function)
+	for _, name := range in.Names {
+		if seen := inv.describedWith(name); seen != nil && inv.function != "drift" {
+			if v := j.view(inv, seen); v != nil && v.read.at.Equal(c.Time) {
+				v.mayHaveLearnt(inv.function)
+			}
 		}
 	}
+}
+
+// describedWith gives the nodegroup whose last description named the Auto Scaling group, or nil.
+func (inv *invocation) describedWith(asg string) *sighting {
+	for _, seen := range inv.groups {
+		if seen != nil && seen.asg() == asg {
+			return seen
+		}
+	}
+	return nil
 }
 
 func (j *Judge) noteEvents(inv *invocation, in *awssim.PutEvents, c *awssim.Call) {

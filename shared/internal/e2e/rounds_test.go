@@ -1,0 +1,115 @@
+package e2e_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/ngkeeper/ngkeeper/shared/internal/fleet"
+	"github.com/ngkeeper/ngkeeper/shared/internal/plan"
+	"github.com/ngkeeper/ngkeeper/shared/internal/sim/awssim"
+	"github.com/ngkeeper/ngkeeper/shared/internal/sim/rig"
+)
+
+// onlyFor limits a fault to one function's calls.
+func onlyFor(function fleet.Function, fault awssim.Hook) awssim.Hook {
+	return func(c *awssim.Call) awssim.Fault {
+		if c.Caller != string(function) {
+			return awssim.Fault{}
+		}
+		return fault(c)
+	}
+}
+
+func TestAReadThatOnlyOneFunctionIsDeniedIsAFinding(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, rig.Options{})
+	w.add("web", "1/1/10")
+	mend := w.spoil("DescribeAutoScalingGroups", onlyFor(fleet.Enforce, denied))
+	w.intend("web", "size: {min: 2}")
+	w.expectAfter(settling)
+	w.expectOne(plan.AccessDenied, "enforce", "prod/web", "autoscaling:DescribeAutoScalingGroups")
+	w.expectNotified(plan.AccessDenied)
+	mend()
+	w.expectAfter(settling, "web resize 2/2/10")
+	w.expectOpen()
+}
+
+// putManyToSleep leaves g00 and so on asleep, in the dead of night.
+func (w *world) putManyToSleep(groups int) {
+	for i := range groups {
+		w.add(fmt.Sprintf("g%02d", i), "1/4/10")
+	}
+	w.intend("default", "match: {}\n"+dayTime+nights(toZero))
+	w.run(2 * time.Minute)
+	w.skipTo(dusk)
+	w.run(3 * time.Minute)
+	w.expectSizes("g00", "0/0/10")
+	w.takeWrites()
+}
+
+func TestCallsThatOnlyConfirmOrRecordStopNoWakeUpByHanging(t *testing.T) {
+	for operation, partition := range map[string]string{"PutEvents": "", "PutItem": "#history#", "Query": "#notes"} {
+		t.Run(operation, func(t *testing.T) {
+			t.Parallel()
+			w := newWorld(t, rig.Options{})
+			w.mayFail = true
+			w.spoil(operation, onlyFor(fleet.Enforce, func(c *awssim.Call) awssim.Fault {
+				if !strings.Contains(c.PartitionKey, partition) {
+					return awssim.Fault{}
+				}
+				w.Advance(3 * time.Second) // The five attempts outlast a read of the sizes.
+				return awssim.Fault{Err: awssim.ServerError(c)}
+			}))
+			w.putManyToSleep(2)
+			w.skipTo(dawn)
+			w.expectAfter(time.Minute, "g00 resize 1/4/10", "g01 resize 1/4/10")
+		})
+	}
+}
+
+func TestAWakeUpThatArrivesDuringOtherWorkGoesIntoTheNextRound(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, rig.Options{Delivery: rig.AWSEventsLost})
+	const others = 60
+	for i := range others {
+		w.add(fmt.Sprintf("busy/g%02d", i), "1/1/10")
+	}
+	w.add("web", "1/1/10")
+	w.intend("busy/default", "{match: {}, size: {max: 5}}")
+	w.spoil("UpdateNodegroupConfig", once(func(*awssim.Call) awssim.Fault {
+		w.TakeDeliveries()
+		w.intend("web", "size: {min: 2}")
+		for _, d := range w.TakeDeliveries() {
+			w.must(w.Invoke(t.Context(), fleet.Function(d.Target), d.Payload))
+		}
+		return awssim.Fault{}
+	}))
+	w.Sweep(t.Context())
+	if written := w.takeWrites(); len(written) != others+1 || written[50] != "web resize 2/2/10" {
+		t.Errorf("web should have grown straight after the first round of 50, in %q", written)
+	}
+}
+
+func TestAMovingQueueOfWakeUpsIsOneFinding(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, rig.Options{Delivery: rig.AWSEventsLost})
+	const groups = 8
+	w.putManyToSleep(groups)
+	// EKS lets one update through every two minutes.
+	var next time.Time
+	w.spoil("UpdateNodegroupConfig", func(c *awssim.Call) awssim.Fault {
+		if c.Time.Before(next) {
+			return throttled(c)
+		}
+		next = c.Time.Add(2 * time.Minute)
+		return awssim.Fault{}
+	})
+	w.skipTo(dawn)
+	w.run(25 * time.Minute)
+	w.expectOne(plan.WakeOverdue, "working through them")
+	w.expectNotified(plan.WakeOverdue)
+	w.expectSizes(fmt.Sprintf("g%02d", groups-1), "1/4/10")
+	w.expectOpen()
+}

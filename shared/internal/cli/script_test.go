@@ -153,7 +153,7 @@ func scriptCommands() map[string]func(*testscript.TestScript, bool, []string) {
 		"busiest": (*world).busiest, "calls": (*world).countCalls, "fleet": (*world).fleet, "files": (*world).files, "measure": (*world).measure,
 		"account": (*world).account, "trust": (*world).trust, "during": (*world).during, "head": (*world).head, "unused": (*world).unused,
 	}
-	commands := map[string]func(*testscript.TestScript, bool, []string){"keeps": keeps}
+	commands := map[string]func(*testscript.TestScript, bool, []string){"keeps": keeps, "workflow": workflow, "examples": examples}
 	for name, verb := range verbs {
 		commands[name] = func(ts *testscript.TestScript, negated bool, args []string) {
 			if negated {

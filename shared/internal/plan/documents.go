@@ -3,6 +3,7 @@ package plan
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/ngkeeper/ngkeeper/shared/internal/fleet"
 	"github.com/ngkeeper/ngkeeper/shared/internal/intent"
@@ -27,6 +28,10 @@ func CheckDocument(doc *intent.Document, nodegroups []fleet.Key) []Finding {
 		finding.Reason, finding.Wanted = IntentUnmatched, doc.ID.Name()
 		finding.Message = fmt.Sprintf("%s covers no nodegroup.%s", doc.ID, nearestName(doc.ID.Name(), nodegroups))
 		finding.Fix = "Name the document after a nodegroup, give it a match, or delete it. It does no harm if the nodegroup is yet to come."
+		if longer := slices.IndexFunc(nodegroups, func(key fleet.Key) bool { return strings.HasPrefix(key.Name, doc.ID.Name()+"-") }); longer >= 0 {
+			finding.Message = fmt.Sprintf("%s covers no nodegroup, though %s starts with its name.", doc.ID, nodegroups[longer].Name)
+			finding.Fix = fmt.Sprintf("If the rest of that name is generated, add match: {nodegroup: %q}, which also covers its replacements. If not, rename the document or delete it.", doc.ID.Name()+"-*")
+		}
 	default:
 		return nil
 	}

@@ -94,7 +94,10 @@ func misplacedAccountFile(path string) string {
 		return fmt.Sprintf("it cannot be read: %s. Mend it, or take it out of the directory.", cause(err))
 	}
 	if intent.NamesAccount([]byte(text)) {
-		return "a directory takes one " + AccountFile + ", and an included directory takes none. Delete this file, or include a directory of shared documents."
+		return "an account's directory takes one " + AccountFile + ", at its top, and an included directory takes none. Delete this file, or move its directory."
+	}
+	if strings.TrimSpace(text) == "" {
+		return "the file is empty. Write account and region in it, or delete it."
 	}
 	_, problems := intent.ParseAccount([]byte(text))
 	return problems[0].Message // At the least, account is missing.

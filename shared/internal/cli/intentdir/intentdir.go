@@ -95,7 +95,7 @@ func (d *Dir) walk(path string, above []string) {
 			if len(above) == 1 && !strings.HasPrefix(strings.ToUpper(name), "README") {
 				d.tree.Skipped = append(d.tree.Skipped, child)
 			}
-		case len(above) == 0 && mayNameAccount(name):
+		case len(above) != 1 && mayNameAccount(name):
 			d.tree.flag(child, "%s", misplacedAccountFile(child))
 		case len(above) == 0:
 			d.tree.flag(child, "the file is at the wrong depth: it is in no cluster's directory. Move it to <cluster>/%s or %s/%[1]s, or give the directory above.", name, intent.AllClusters)

@@ -137,3 +137,25 @@ func TestOnlyAReaderTakesAMissingTableAsEmpty(t *testing.T) {
 		t.Errorf("a reader got %v, %v", groups, err)
 	}
 }
+
+func TestANoteThatIsLeftAgainSurvivesTheDeletionOfTheFirst(t *testing.T) {
+	_, s := table()
+	note := store.Note{Priority: store.Reported, Cluster: "prod", Trigger: "edit"}
+	read := func() []store.LeftNote {
+		notes, err := s.Notes(t.Context(), fleet.Enforce, false)
+		must(t, err)
+		return notes
+	}
+	must(t, s.LeaveNote(t.Context(), note))
+	first := read()
+	must(t, s.LeaveNote(t.Context(), note))
+	must(t, s.DeleteNote(t.Context(), first[0]))
+	second := read()
+	if len(second) != 1 || !cmp.Equal(second[0].Note, note) {
+		t.Fatalf("the notes are %+v", second)
+	}
+	must(t, s.DeleteNote(t.Context(), second[0]))
+	if left := read(); len(left) > 0 {
+		t.Errorf("%+v is left", left)
+	}
+}

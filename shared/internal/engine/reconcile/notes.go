@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/ngkeeper/ngkeeper/shared/internal/aws/awsio"
 	"github.com/ngkeeper/ngkeeper/shared/internal/aws/store"
 	"github.com/ngkeeper/ngkeeper/shared/internal/engine/trigger"
 	"github.com/ngkeeper/ngkeeper/shared/internal/fleet"
@@ -41,13 +42,21 @@ func (r *run) takeNotes(ctx context.Context) {
 }
 
 func (r *run) newNotes(ctx context.Context, deferredToo bool) []store.LeftNote {
+	if r.notesFail {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, awsio.AttemptTimeout)
+	defer cancel()
 	notes, err := r.Store.Notes(ctx, r.function, deferredToo)
+	r.notesFail = err != nil
 	r.triage(ctx, "reading the notes", err)
 	return slices.DeleteFunc(notes, func(note store.LeftNote) bool { return r.taken[note.ID] })
 }
 
 // deleteFinished deletes notes only once their work is done, so that they outlive an instance that is killed.
 func (r *run) deleteFinished(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, awsio.AttemptTimeout)
+	defer cancel()
 	finished := r.queue.takeFinished()
 	errs := make([]error, len(finished))
 	r.Each(len(finished), func(i int) {

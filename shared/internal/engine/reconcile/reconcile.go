@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -33,6 +34,8 @@ type run struct {
 	listings observe.Listings
 	// taken holds the ids of the notes that have been read from the table.
 	taken map[string]bool
+	// notesFail is set once they could not be read. They are then left to the sweep, so that the work in hand goes on.
+	notesFail bool
 
 	faults
 	writes atomic.Int64
@@ -71,17 +74,18 @@ func Run(ctx context.Context, acct *account.Account, log *slog.Logger, function 
 // holder looks for notes again after freeing it.
 func (r *run) handle(ctx context.Context, own []store.Note) {
 	lease, err := r.Store.Lease(ctx, functionLease, r.deadline)
-	if lease != nil {
-		for _, note := range own {
-			r.queue.add(&task{Note: note})
-		}
-	} else if err == nil {
-		for _, note := range own {
-			r.triage(ctx, "leaving a note", r.Store.LeaveNote(ctx, note))
-		}
+	if lease == nil && err == nil {
+		own = slices.DeleteFunc(own, func(note store.Note) bool {
+			err := r.Store.LeaveNote(ctx, note)
+			r.triage(ctx, "leaving a note", err)
+			return err == nil
+		})
 		if lease, err = r.Store.Lease(ctx, functionLease, r.deadline); lease == nil && err == nil {
 			r.log.InfoContext(ctx, "left a note for the instance that is working")
 		}
+	}
+	for _, note := range own {
+		r.queue.add(&task{Note: note})
 	}
 	for lease != nil {
 		r.work(ctx)

@@ -171,3 +171,15 @@ func TestErrorsNameWhatIsWrong(t *testing.T) {
 		}
 	}
 }
+
+func TestARepairRequestsCountsAreKeptWithinItsList(t *testing.T) {
+	const list = `[{"cluster": "prod", "nodegroup": "a"}, {"cluster": "prod", "nodegroup": "b"}, {"cluster": "prod", "nodegroup": "a"}]`
+	for counts, want := range map[string][2]int{
+		`"urgent": 1, "deferred": 1`: {1, 1}, `"urgent": 3, "deferred": 1`: {2, 0}, `"urgent": -1, "deferred": 9`: {0, 2},
+	} {
+		event := `{"source": "ngkeeper", "detail-type": "Repair Requested", "detail": {"function": "apply", "nodegroups": ` + list + `, ` + counts + `}}`
+		if got, err := trigger.Parse([]byte(event), "/intent"); err != nil || [2]int{got.Urgent, got.Deferred} != want {
+			t.Errorf("%s gave %+v, %v", counts, got, err)
+		}
+	}
+}

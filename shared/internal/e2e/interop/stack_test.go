@@ -18,7 +18,7 @@ const (
 	maxInlineTemplate = 51200
 )
 
-// writeArtifacts fills dir as make synth zips does, and returns each parameter's default. moto cannot make the stack's
+// writeArtifacts fills dir as make synth zips does, and returns each parameter's default. moto cannot make the functions'
 // IAM policies, so the template keeps its parameters, rules and outputs but only the resources that these show in.
 func writeArtifacts(t *testing.T, dir string) map[string]string {
 	t.Helper()
@@ -30,6 +30,9 @@ func writeArtifacts(t *testing.T, dir string) map[string]string {
 	maps.DeleteFunc(template.Resources, func(id string, _ json.RawMessage) bool {
 		return !slices.Contains([]string{"Topic", "ChatTopic", "FailureQueue", "ReadPolicy", "PushPolicy", "Settings"}, id)
 	})
+	for _, id := range []string{"ReadPolicy", "PushPolicy"} {
+		template.Resources[id] = withoutOptionalGrants(t, template.Resources[id])
+	}
 	writeFile(t, filepath.Join(dir, templateFile), string(must(json.Marshal(template))))
 	for _, function := range []string{"apply", "enforce", "drift"} {
 		writeFile(t, filepath.Join(dir, function+".zip"), "the code of "+function)
@@ -41,6 +44,23 @@ func writeArtifacts(t *testing.T, dir string) map[string]string {
 		defaults[name] = parameter.Default
 	}
 	return defaults
+}
+
+// withoutOptionalGrants drops a policy's Fn::If statements, since moto leaves AWS::NoValue in a list.
+func withoutOptionalGrants(t *testing.T, resource json.RawMessage) json.RawMessage {
+	var policy struct {
+		Type       string
+		Properties struct {
+			PolicyDocument struct {
+				Version   string
+				Statement []map[string]json.RawMessage
+			}
+		}
+	}
+	check(t, json.Unmarshal(resource, &policy))
+	document := &policy.Properties.PolicyDocument
+	document.Statement = slices.DeleteFunc(document.Statement, func(s map[string]json.RawMessage) bool { return s["Fn::If"] != nil })
+	return must(json.Marshal(policy))
 }
 
 // deployed gives the stack's parameters, with each function's key replaced by the content that it points to.

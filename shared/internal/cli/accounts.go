@@ -56,15 +56,18 @@ func (a *app) perAccount(cmd *cobra.Command) *cobra.Command {
 
 // inEach goes on after an account that fails. A target need not match in more than one.
 func (a *app) inEach(cmd *cobra.Command, tree *intentdir.Tree, run func() error) error {
-	out, wantsJSON := a.out, cmd.Flag("output").Value.String() == string(asJSON)
+	out, chosen := a.out, format(cmd.Flag("output").Value.String())
 	var results []render.AccountResult
 	var failed []string
 	var unmatched []error
 	for i, dir := range tree.Dirs {
 		var printed bytes.Buffer
-		if wantsJSON {
+		switch chosen {
+		case asJSON:
 			a.out = screen.New(&printed, false)
-		} else {
+		case asMarkdown:
+			render.AccountHeadingMarkdown(out, dir)
+		default:
 			render.AccountHeading(out, dir, i == 0)
 		}
 		err := a.within(tree, dir, run)
@@ -73,18 +76,23 @@ func (a *app) inEach(cmd *cobra.Command, tree *intentdir.Tree, run func() error)
 		}
 		result := render.AccountResult{Dir: dir, JSON: printed.Bytes()}
 		if _, nothing := errors.AsType[preview.NoMatch](err); nothing {
-			if unmatched = append(unmatched, err); !wantsJSON {
+			if unmatched = append(unmatched, err); chosen != asJSON {
 				out.Linef("Nothing matches here.")
 			}
 		} else if err != nil {
 			failed, result.Failure = append(failed, dir.Path), err.Error()
-			if _, said := errors.AsType[exitCode](err); !said {
+			if _, said := errors.AsType[exitCode](err); said {
+				result.Failure = "the result says what failed"
+			} else {
 				a.progress.Linef("%s: %s", dir.Path, err)
+			}
+			if chosen == asMarkdown { // Whoever reads the page does not see standard error.
+				out.Markdown("\n**This account could not be read whole.**\n")
 			}
 		}
 		results = append(results, result)
 	}
-	if wantsJSON {
+	if chosen == asJSON {
 		render.AccountsJSON(out, results)
 	}
 	if len(unmatched) == len(tree.Dirs) {

@@ -36,32 +36,41 @@ Exit codes: 0 success, 1 error, nothing matches or anything is unread.`,
 	since := addSpan(cmd, "since", 30*24*time.Hour, "how far back, up to 90d")
 	var perHour price
 	cmd.Flags().Var(&perHour, "price", "what one node costs for an hour, such as 0.096")
+	var accounts []render.Savings
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if *since > historyKept {
 			return errors.New("--since is more than the 90d for which history is kept. Give a shorter time")
 		}
-		return a.savings(cmd.Context(), args, *since, float64(perHour), output.format)
+		result, err := a.savings(cmd.Context(), args, *since, float64(perHour), output.format)
+		accounts = append(accounts, result)
+		return err
+	}
+	// This runs only if every account was read, so the total is never a part of one.
+	cmd.PostRun = func(*cobra.Command, []string) {
+		if len(accounts) > 1 && output.format == asText {
+			render.SavingsInAll(a.out, accounts, float64(perHour))
+		}
 	}
 	return cmd
 }
 
-func (a *app) savings(ctx context.Context, args []string, since time.Duration, perHour float64, format format) error {
+func (a *app) savings(ctx context.Context, args []string, since time.Duration, perHour float64, format format) (result render.Savings, err error) {
 	s, target, err := a.connectTo(ctx, args)
 	if err != nil {
-		return err
+		return result, err
 	}
 	a.warnIfNoStack(s)
 	entries, err := s.writesTo(ctx, target)
 	if err != nil {
-		return err
+		return result, err
 	}
 	snapshot, err := a.read(ctx, s, target)
 	if err != nil {
-		return err
+		return result, err
 	}
 	f := snapshot.Plan(ctx, snapshot.Intent)
 	if err := f.Require(target); err != nil && len(entries) == 0 && target != preview.Everything {
-		return err
+		return result, err
 	}
 	down := map[fleet.Key]int{}
 	for _, g := range f.Groups {
@@ -70,16 +79,16 @@ func (a *app) savings(ctx context.Context, args []string, since time.Duration, p
 		}
 	}
 	from := f.Now.Add(-since)
-	result := render.Savings{Clusters: savings.Count(entries, down, from, f.Now), From: from, To: f.Now, Price: perHour}
+	result = render.Savings{Clusters: savings.Count(entries, down, from, f.Now), From: from, To: f.Now, Price: perHour}
 	if format == asJSON {
 		result.JSON(a.out)
 	} else {
 		result.Text(a.out)
 	}
 	if f.ReadFailed() {
-		return errors.New("some nodegroups could not be read, so a sleep that is under way may be left out. Run ngkeeper status for the reason")
+		return result, errors.New("some nodegroups could not be read, so a sleep that is under way may be left out. Run ngkeeper status for the reason")
 	}
-	return nil
+	return result, nil
 }
 
 // price is a flag for an amount of money above zero, in any currency.

@@ -127,7 +127,7 @@ func (g *Group) setSchedule(saved, docs intent.Set, options plan.Options, now ti
 
 // noteNewWindows tells of the new windows that may remove nodes, since they have no step until they open.
 func (g *Group) noteNewWindows(now time.Time) {
-	known, live := g.savedSchedule.enforcedWindows(), g.ASG.Sizes.Desired
+	known, live := g.savedSchedule.enforcedWindows(), g.nodesAfterSteps()
 	for _, window := range g.Schedule.enforcedWindows() {
 		fewest := live
 		for _, size := range []*int{window.Size.Desired, window.Size.Max} {
@@ -145,10 +145,18 @@ func (g *Group) noteNewWindows(now time.Time) {
 
 func (g *Group) noteNewSleep() {
 	was, now := g.savedSchedule.enforcedSleep(), g.Schedule.enforcedSleep()
-	planned := slices.ContainsFunc(g.Steps, func(s plan.Step) bool { return s.Removes() > 0 })
-	if now.Doc != nil && now.Text != was.Text && now.Value.Nodes < g.ASG.Sizes.Desired && !planned {
+	if now.Doc != nil && now.Text != was.Text && now.Value.Nodes < g.nodesAfterSteps() {
 		g.shrinksLater = true
 	}
+}
+
+// nodesAfterSteps keeps a shrink that the plan shows from also counting as one that may come later.
+func (g *Group) nodesAfterSteps() int {
+	nodes := g.ASG.Sizes.Desired
+	for _, step := range g.Steps {
+		nodes -= step.Removes()
+	}
+	return nodes
 }
 
 func (s Schedule) enforcedWindows() []intent.Window {

@@ -17,6 +17,11 @@ func AccountHeading(out *screen.Screen, dir *intentdir.Dir, first bool) {
 	out.Styledf(screen.Bold, "== %s (%s, %s)", dir.Path, dir.Account.ID, dir.Account.Region)
 }
 
+// AccountHeadingMarkdown leaves out the directory's name, which others wrote.
+func AccountHeadingMarkdown(out *screen.Screen, dir *intentdir.Dir) {
+	out.Markdown("\n## " + dir.Account.ID + ", " + dir.Account.Region + "\n\n")
+}
+
 // Directories counts a tree's. Several may be for one account, each in its own Region.
 func Directories(n int) string {
 	if n == 1 {

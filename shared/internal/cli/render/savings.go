@@ -70,6 +70,20 @@ func (s Savings) Text(out *screen.Screen) {
 	}
 }
 
+// SavingsInAll sums up a tree of accounts.
+func SavingsInAll(out *screen.Screen, accounts []Savings, price float64) {
+	hours := 0.0
+	for _, account := range accounts {
+		hours += account.total().NodeHours
+	}
+	line := fmt.Sprintf("In all: %.1f node-hours not run", hours)
+	if price > 0 {
+		line += fmt.Sprintf(", %.2f saved", hours*price)
+	}
+	out.Blank()
+	out.Styledf(screen.Bold, "%s.", line)
+}
+
 type savedJSON struct {
 	Cluster    string   `json:"cluster,omitempty"`
 	Nodegroups int      `json:"nodegroups"`

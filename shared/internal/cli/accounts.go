@@ -111,7 +111,6 @@ func someFailed(tree *intentdir.Tree, failed []string) error {
 
 // requireValid prints the tree's problems. One stops all accounts, since its file may be shared.
 func (a *app) requireValid(tree *intentdir.Tree, path string) error {
-	a.warnOfSkipped(tree)
 	for _, problem := range tree.Problems {
 		a.progress.Linef("%s", problem)
 	}

@@ -31,29 +31,20 @@ Exit codes: 0 all valid, 1 otherwise. With --strict, also 1 for a warning.`,
 
 func (a *app) validate(paths []string, format format, strict bool) error {
 	var result render.Validation
-	skipped := 0
 	for _, path := range paths {
 		tree, err := intentdir.Check(path, a.offlinePrefix())
 		if err != nil {
 			return err
 		}
-		a.warnOfSkipped(tree)
-		skipped += len(tree.Skipped)
 		result.Documents += tree.Documents()
 		result.Problems, result.Warnings = append(result.Problems, tree.Problems...), append(result.Warnings, tree.Warnings...)
 	}
 	a.show(result, format)
-	return failIf(len(result.Problems) > 0 || strict && len(result.Warnings)+skipped > 0)
+	return failIf(len(result.Problems) > 0 || strict && len(result.Warnings) > 0)
 }
 
 func (a *app) offlinePrefix() string {
 	return cmp.Or(a.setting(settings.PrefixName), settings.DefaultPrefix)
-}
-
-func (a *app) warnOfSkipped(tree *intentdir.Tree) {
-	for _, path := range tree.Skipped {
-		a.progress.Linef("Warning: %s is skipped, since its name does not end in .yaml, .yml or .json.", path)
-	}
 }
 
 func failIf(failed bool) error {

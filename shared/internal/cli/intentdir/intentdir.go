@@ -93,7 +93,7 @@ func (d *Dir) walk(path string, above []string) {
 			d.walk(child, append(slices.Clip(above), name))
 		case !isDocument(name):
 			if len(above) == 1 && !strings.HasPrefix(strings.ToUpper(name), "README") {
-				d.tree.Skipped = append(d.tree.Skipped, child)
+				d.tree.Warnings = append(d.tree.Warnings, Problem{Path: child, Line: 1, Message: "the file is skipped, since its name does not end in .yaml, .yml or .json."})
 			}
 		case len(above) != 1 && mayNameAccount(name):
 			d.tree.flag(child, "%s", misplacedAccountFile(child))

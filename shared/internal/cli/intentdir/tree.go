@@ -16,8 +16,6 @@ type Tree struct {
 	// Parent reports whether the directories are below the path, however many there are.
 	Parent             bool
 	Problems, Warnings []Problem
-	// Skipped are the files among the documents that are not documents, nor plainly something else.
-	Skipped []string
 
 	prefix string
 	// loose are the documents and links that are in no account's directory.
@@ -40,7 +38,7 @@ func Read(root, prefix string) (*Tree, error) {
 		return nil, fmt.Errorf("%s holds no intent. Put each document in %s", root, filepath.Join(root, "<cluster>", "<name>.yaml"))
 	}
 	// A shared file is read once for each directory that includes it.
-	t.Problems, t.Warnings, t.Skipped = distinct(t.Problems), distinct(t.Warnings), distinct(t.Skipped)
+	t.Problems, t.Warnings = distinct(t.Problems), distinct(t.Warnings)
 	return t, nil
 }
 

@@ -51,3 +51,8 @@ func AsError(err error) *Error {
 
 // Is reports whether err is of the class.
 func Is(err error, class Class) bool { return err != nil && AsError(err).Class == class }
+
+// RefusedByAWS reports whether the service itself denied or refused the call, and not one of ngkeeper's own checks.
+func RefusedByAWS(err error) bool {
+	return Is(err, Denied) || (Is(err, Refused) && AsError(err).Code != "")
+}

@@ -24,10 +24,11 @@ func CheckRoom(ctx context.Context, acct *account.Account, snapshot *preview.Sna
 	}
 	saved := snapshot.Intent
 	if !snapshot.WholeFleet() {
+		// A caller may be allowed only some clusters' intent. What they can read is then counted.
 		switch all, err := acct.Intent(ctx, ""); {
 		case err == nil:
 			saved = all
-		case !refusedByAWS(err):
+		case !fleet.RefusedByAWS(err):
 			return err
 		}
 	}
@@ -36,9 +37,4 @@ func CheckRoom(ctx context.Context, acct *account.Account, snapshot *preview.Sna
 			acct.Settings.Prefix, n, created, intent.MaxDocuments)
 	}
 	return nil
-}
-
-// refusedByAWS is so for a caller who may read or decrypt only some clusters' intent. What they can read is then counted.
-func refusedByAWS(err error) bool {
-	return fleet.Is(err, fleet.Denied) || (fleet.Is(err, fleet.Refused) && fleet.AsError(err).Code != "")
 }

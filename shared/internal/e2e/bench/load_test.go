@@ -36,6 +36,10 @@ var loadCases = []loadCase{
 		check(t, f.AddUnderAll(299))
 		return night(", with 300 documents under `_all`", budget.WakeWithin)(t, f)[1:]
 	}},
+	{"night at the limit on documents", 300, budget.Options{}, func(t *testing.T, f *budget.Fleet) []loadRow {
+		check(t, f.AddDocuments(intent.MaxDocuments))
+		return night(format(", with %d documents", intent.MaxDocuments), budget.WakeAllWithin/2)(t, f)
+	}},
 	{"denied", 360, budget.Options{}, sleepBesideDenied},
 	{"pause", 300, budget.Options{}, pauseMidSleep},
 	{"edit", 30, budget.Options{}, edit(false, budget.EditCalls)},

@@ -14,12 +14,13 @@ import (
 	"github.com/ngkeeper/ngkeeper/shared/internal/sim/rig"
 )
 
-const (
-	// patience is how long a burst may take before it counts as stuck.
-	patience = 45 * time.Minute
-	// lookEvery is how often a burst is checked for its end.
-	lookEvery = 5 * time.Second
-)
+// lookEvery is how often a burst is checked for its end.
+const lookEvery = 5 * time.Second
+
+// patience is how long a burst may take before it counts as stuck.
+func (f *Fleet) patience() time.Duration {
+	return 5*time.Minute + time.Duration(f.Size())*time.Second/2
+}
 
 // Burst is what happened while overlapping instances dealt with one piece of work.
 type Burst struct {
@@ -148,7 +149,7 @@ func (f *Fleet) waitUntil(ctx context.Context, check func() error) error {
 		if err == nil {
 			return nil
 		}
-		if f.Now().Sub(start) > patience || f.Sleep(ctx, lookEvery) != nil {
+		if f.Now().Sub(start) > f.patience() || f.Sleep(ctx, lookEvery) != nil {
 			return fmt.Errorf("after %s, %w", f.Now().Sub(start), err)
 		}
 	}

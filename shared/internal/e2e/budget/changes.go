@@ -82,13 +82,13 @@ func (f *Fleet) PauseMidSleep(ctx context.Context) (b Burst, late time.Duration,
 	var paused time.Time
 	b, err = f.underLambda(ctx, 0, func() error {
 		for len(f.traffic().Where(accepted)) < f.Size()/10 {
-			if f.Now().Sub(f.opens) > patience || f.Sleep(ctx, time.Second) != nil {
+			if f.Now().Sub(f.opens) > f.patience() || f.Sleep(ctx, time.Second) != nil {
 				return errors.New("the groups did not start to go to sleep")
 			}
 		}
 		paused = f.Now()
 		pause := "match: {}\npauseUntil: " + paused.Add(time.Hour).Format(time.RFC3339)
-		return errors.Join(f.put(intent.AllClusters, "pause", pause), f.Sleep(ctx, 2*time.Minute))
+		return errors.Join(f.put(intent.AllClusters, "pause", pause), f.Sleep(ctx, 90*time.Second))
 	})
 	return b, b.start.Add(b.Took).Sub(paused), err
 }

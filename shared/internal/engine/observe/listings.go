@@ -3,12 +3,20 @@ package observe
 import (
 	"cmp"
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"time"
 
 	"github.com/ngkeeper/ngkeeper/shared/internal/intent"
 )
+
+// listingTakes is how long List goes on starting clusters. Ten with hundreds of documents each would otherwise use up
+// an invocation before its first write.
+const listingTakes = 3 * time.Second
+
+// ErrNotListed is For's answer about a cluster that List left for a later call.
+var ErrNotListed = errors.New("the cluster's intent has not been listed yet")
 
 // Listings holds the intent that one invocation has listed, so that many nodegroups can share a listing.
 // The zero value holds none. It is for one goroutine.
@@ -64,7 +72,7 @@ func (l *Listings) drop(unwanted func(*listing) bool) {
 	})
 }
 
-// List lists what l lacks of the intent for these clusters.
+// List lists what l lacks of the intent for the first of these clusters, and for as many more as listingTakes allows.
 func (r *Reader) List(ctx context.Context, l *Listings, clusters ...string) {
 	if l.passes++; l.byScope == nil {
 		l.byScope, l.missed, l.historyErrs = map[string]*listing{}, map[intent.ID]time.Time{}, map[modification]error{}
@@ -72,12 +80,16 @@ func (r *Reader) List(ctx context.Context, l *Listings, clusters ...string) {
 	if len(clusters) == 0 {
 		return
 	}
-	for _, scope := range slices.Concat([]string{intent.AllClusters}, clusters) {
-		if l.byScope[scope] == nil {
-			l.byScope[scope] = r.listScope(ctx, l, scope)
-		}
-		if l.byScope[intent.AllClusters].err != nil {
+	if l.byScope[intent.AllClusters] == nil {
+		l.byScope[intent.AllClusters] = r.listScope(ctx, l, intent.AllClusters)
+	}
+	until := r.clock.Now().Add(listingTakes)
+	for _, cluster := range clusters {
+		if l.byScope[intent.AllClusters].err != nil || r.clock.Now().After(until) {
 			return
+		}
+		if l.byScope[cluster] == nil {
+			l.byScope[cluster] = r.listScope(ctx, l, cluster)
 		}
 	}
 }
@@ -93,11 +105,16 @@ func (r *Reader) listScope(ctx context.Context, l *Listings, scope string) *list
 	return one
 }
 
-// For gives the intent for a cluster that has been listed.
+// For gives the intent for a cluster that List was given.
 func (l *Listings) For(cluster string) (Listed, error) {
 	all, own := l.byScope[intent.AllClusters], l.byScope[cluster]
-	if all.err != nil || own.err != nil {
-		return Listed{}, cmp.Or(all.err, cmp.Or(own, all).err)
+	switch {
+	case all.err != nil:
+		return Listed{}, all.err
+	case own == nil:
+		return Listed{}, ErrNotListed
+	case own.err != nil:
+		return Listed{}, own.err
 	}
 	older := own
 	if all.pass <= own.pass {

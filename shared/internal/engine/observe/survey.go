@@ -29,8 +29,22 @@ func (r *Reader) Survey(ctx context.Context, cluster string) (*Survey, error) {
 	if err != nil {
 		return nil, err
 	}
-	if s.Intent, s.Err = r.Intent(ctx, cluster); s.Err == nil {
-		s.Err = r.listASGs(ctx, s, cluster)
+	// In a large fleet each listing takes many seconds, so they run side by side.
+	var asgs []*fleet.ASG
+	var asgErr error
+	needed, cancel := context.WithCancel(ctx)
+	defer cancel()
+	listings := []func(){
+		func() {
+			if s.Intent, s.Err = r.Intent(ctx, cluster); s.Err != nil {
+				cancel()
+			}
+		},
+		func() { asgs, asgErr = r.aws.TaggedASGs(needed, cluster) },
+	}
+	r.clock.Each(len(listings), func(i int) { listings[i]() })
+	if s.Err = cmp.Or(s.Err, asgErr); s.Err == nil {
+		r.addASGs(ctx, s, asgs)
 	}
 	return s, nil
 }
@@ -64,21 +78,23 @@ func (r *Reader) surveyRecords(ctx context.Context, cluster string) (*Survey, er
 
 func (r *Reader) listASGs(ctx context.Context, s *Survey, cluster string) error {
 	asgs, err := r.aws.TaggedASGs(ctx, cluster)
-	if err != nil {
-		return err
+	if err == nil {
+		r.addASGs(ctx, s, asgs)
 	}
+	return err
+}
+
+func (r *Reader) addASGs(ctx context.Context, s *Survey, asgs []*fleet.ASG) {
 	for _, asg := range asgs {
 		s.Add(asg.Owner).put(asg)
 	}
 	r.countInstances(ctx, s)
-	return nil
 }
 
 // ListPerCluster goes on with a survey of the fleet whose listing of intent was refused. One parameter that cannot be
 // decrypted is enough for that, so it lists each cluster's intent apart, and only the clusters at fault go unread.
 func (r *Reader) ListPerCluster(ctx context.Context, s *Survey) {
-	refusedByAWS := fleet.Is(s.Err, fleet.Denied) || (fleet.Is(s.Err, fleet.Refused) && fleet.AsError(s.Err).Code != "")
-	if s.Intent != nil || !refusedByAWS {
+	if s.Intent != nil || !fleet.RefusedByAWS(s.Err) {
 		return
 	}
 	docs := intent.Set{}

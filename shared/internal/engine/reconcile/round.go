@@ -108,6 +108,9 @@ func (r *run) plan(ctx context.Context, v *visit) {
 	case errors.Is(v.look.Err, awsio.ErrOutOfTime):
 		v.unfinished, r.timeIsUp = true, true
 		return
+	case errors.Is(v.look.Err, observe.ErrNotListed):
+		v.unfinished = true
+		return
 	case p.Err != nil && v.look.Err == nil && v.look.Reused:
 		v.unfinished = true // The other function may have acted on an edit since the listing.
 		return

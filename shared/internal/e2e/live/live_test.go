@@ -136,6 +136,28 @@ func TestItTellsTheTwoReadingsApart(t *testing.T) {
 	}
 }
 
+func TestAGroupThatWasJustTaggedIsNotWaitedFor(t *testing.T) {
+	a := newAccount(t, awssim.FirstReadings())
+	a.must(a.TagGroup("operator", "dev", "scratch", map[string]string{scratchTag: "false"}))
+	a.Run(t.Context(), time.Minute)
+	a.must(a.TagGroup("operator", "dev", "scratch", map[string]string{scratchTag: "true"}))
+	a.Run(t.Context(), poll)
+	ctx, interrupt := context.WithCancel(t.Context())
+	defer interrupt()
+	start, took := a.Now(), time.Duration(0)
+	a.After(func(c *awssim.Call) awssim.Fault {
+		if c.Operation == "SuspendProcesses" && took == 0 {
+			took = c.Time.Sub(start)
+			interrupt()
+		}
+		return awssim.Fault{}
+	})
+	a.run(ctx, exitInterrupted)
+	if took > 30*time.Second {
+		t.Errorf("the first change took %s", took)
+	}
+}
+
 func TestAMissingGrantFailsWithALineThatNamesIt(t *testing.T) {
 	for _, c := range []struct{ caller, operation, line, names string }{
 		{"apply", "SuspendProcesses", "FAILED suspend and tag: AccessDenied", "autoscaling:SuspendProcesses"},

@@ -43,9 +43,10 @@ func (t *trial) enforcingPrefix(ctx context.Context) (string, error) {
 	return stack.Prefix, err
 }
 
-// intend saves the fields as the trial's document. It matches by the whole name and the tag, so it covers no other group.
+// intend saves the fields as the trial's document. It matches by the whole name, so it covers no other group. It does
+// not match by the scratch tag, which the sweep can take minutes to notice.
 func (t *trial) intend(ctx context.Context, fields ...string) error {
-	text := fmt.Sprintf("match: {nodegroup: %q, tags: {%q: \"true\"}}\n%s\n", t.nodegroup, scratchTag, strings.Join(fields, "\n"))
+	text := fmt.Sprintf("match: {nodegroup: %q}\n%s\n", t.nodegroup, strings.Join(fields, "\n"))
 	_, err := ssm.NewFromConfig(t.aws).PutParameter(ctx, &ssm.PutParameterInput{
 		Name: &t.document, Value: &text, Type: types.ParameterTypeString, Overwrite: new(true),
 	})

@@ -74,6 +74,8 @@ type Nodegroup struct {
 	Issues  []Issue           `json:"issues,omitempty"`
 	// MaxUnavailable is 0 when the group gives a percentage instead.
 	MaxUnavailable int `json:"maxUnavailable,omitempty"`
+	// CapacityBlock means that the instances come from a reservation that ends.
+	CapacityBlock bool `json:"capacityBlock,omitempty"`
 	// Copy is EKS's copy of the sizes. It lags, so it is never stored and never taken as the live size.
 	Copy Sizes `json:"-"`
 }
@@ -94,6 +96,8 @@ type ASG struct {
 	Tags      map[string]Tag
 	// Distribution is nil for a group with no mixed instances policy.
 	Distribution *Distribution
+	// WarmPool is nil for a group that has none.
+	WarmPool *WarmPool
 	// InService counts healthy in-service instances. It is nil when instances were not read.
 	InService *int
 	Deleting  bool
@@ -115,6 +119,18 @@ type Tag struct {
 type Distribution struct {
 	Base    int
 	Percent int
+}
+
+// WarmPool is a group's reserve of instances that are ready to go into service.
+type WarmPool struct {
+	Min int
+	// MaxPrepared is how many instances the group and its pool hold together. Without it, that is the group's max.
+	MaxPrepared *int
+}
+
+// Size is how many instances Auto Scaling keeps in the pool of a group with these sizes.
+func (p WarmPool) Size(group Sizes) int {
+	return max(p.Min, *cmp.Or(p.MaxPrepared, &group.Max)-group.Desired)
 }
 
 // Update is the state of a nodegroup update.

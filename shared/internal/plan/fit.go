@@ -145,7 +145,7 @@ func (f *fitting) block(reason Reason, t *target, message, fix string) {
 
 // step is the call that takes the group to the fitted sizes.
 func (f *fitting) step() Step {
-	step := Step{Action: operations[Resize].action, Before: f.live, After: f.next}
+	step := Step{Action: operations[Resize].action, Before: f.live, After: f.next, EqualsCopy: f.next == f.g.Nodegroup.Copy}
 	move := func(field intent.Field, by *target) *int {
 		from, to := sizeOf(f.live, field), sizeOf(f.next, field)
 		if from != to {

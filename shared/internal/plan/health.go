@@ -90,7 +90,7 @@ func checkStuck(g group, pending *Pending) (out result) {
 	case !running && pending != nil && g.Now.Sub(pending.At) >= unendedStuck:
 		finding.Wanted = pending.Step.After.String()
 		finding.Message = fmt.Sprintf("enforce has not learnt how the update to %s that began at %s ended, and changes no size until it has.", finding.Wanted, clockTime(pending.At))
-		finding.Fix = "Read the log of enforce, and check that it may call eks:DescribeUpdate."
+		finding.Fix = "Check that enforce is running, and read its log."
 		out.flag(finding)
 		return out
 	case status.Passing() && !g.StatusSince.IsZero() && g.Now.Sub(g.StatusSince) >= statusStuck:

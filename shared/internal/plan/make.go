@@ -28,6 +28,9 @@ func Make(in Input) (p Plan) {
 	}
 	p.assignWork(g, fleet.Apply, &in.Apply)
 	p.assignWork(g, fleet.Enforce, &in.Enforce)
+	if in.Nodegroup != nil && p.Enforce.Memory.rereadDue(in.Now) {
+		p.Enforce.Urgency = max(p.Enforce.Urgency, Bookkeeping)
+	}
 	return p
 }
 
@@ -36,6 +39,7 @@ func (p *Plan) compare(g group) result {
 	apply, enforce := &p.Apply.Memory, &p.Enforce.Memory
 	out := describeIntent(g.intent)
 	out.add(checkHealth(g, enforce.Pending, p.managed(g)))
+	out.add(enforce.reviewUpdate(g.Input, p.Enforce.Ended))
 	switch status := g.Nodegroup.Status; {
 	case !slices.Contains([]fleet.Status{fleet.Creating, fleet.Active, fleet.Updating, fleet.Degraded}, status):
 		out.wait("the nodegroup is %s, so nothing is written to it", status)
@@ -119,10 +123,10 @@ func (p *Plan) conclude(g group, out result) {
 		case Contested:
 			return len(out.stepsOn(f.Field)) > 0
 		}
-		return f.Reason.NeedsPerson()
+		return f.Reason.NeedsPerson() && f.Key != describeUpdate
 	}
 	switch {
-	case out.flagged(Unreadable):
+	case slices.ContainsFunc(out.findings, func(f Finding) bool { return f.Reason == Unreadable && f.Key != describeUpdate }):
 		p.State = Unknown
 	case g.paused():
 		p.State = Paused

@@ -30,8 +30,10 @@ type EnforceMemory struct {
 	// SeenAwake means that the group has been seen at its own sizes, so those that a window finds are its own too.
 	SeenAwake bool `json:"seenAwake,omitempty"`
 	// Overruled is the last request of a window that another document kept from applying.
-	Overruled string    `json:"overruled,omitempty"`
-	Expected  *Expected `json:"expected,omitempty"`
+	Overruled string         `json:"overruled,omitempty"`
+	Expected  *Expected      `json:"expected,omitempty"`
+	Unread    *UnreadUpdate  `json:"unread,omitempty"`
+	Ignored   *IgnoredResize `json:"ignored,omitempty"`
 }
 
 func (m *EnforceMemory) atRest() bool { return m.Pending == nil && m.Away == nil && m.Expected == nil }

@@ -85,7 +85,9 @@ func (m *Common) end(result Result, now time.Time) Pending {
 		delete(m.Failures, pending.Step.failureKey())
 		m.countPutBack(pending.Step, pending.At)
 	case Uncertain:
-		m.countPutBack(pending.Step, pending.At)
+		if result.Code != noEffectCode {
+			m.countPutBack(pending.Step, pending.At)
+		}
 	case Denied, Failed:
 		m.countFailure(pending.Step, result, now)
 	}
@@ -105,13 +107,15 @@ func endPending(in Input, function fleet.Function, memory Memory) *Ending {
 	}
 	result := Result{Outcome: Uncertain}
 	switch update := in.Update; {
-	case pending.UpdateID == "":
+	case pending.UpdateID == "", givesUpOnUpdate(in, pending):
 		// Whoever stored this may still be about to make the call, unless the lease has passed to the reader.
 		if in.Leased != function || (function == fleet.Enforce && in.Nodegroup.Status == fleet.Updating) {
 			return nil
 		}
 	case update == nil || !update.Ended:
 		return nil
+	case update.Succeeded && hadNoEffect(in, pending.Step):
+		result.Code, result.Message = noEffectCode, "EKS reports success, and the Auto Scaling group has not changed"
 	case update.Succeeded:
 		result.Outcome = Applied
 	case len(update.Errors) > 0:

@@ -22,11 +22,12 @@ type Input struct {
 	StatusSince time.Time
 	// ASG is the group that the nodegroup names, if it exists and its tags agree.
 	ASG *fleet.ASG
-	// Update is the state of enforce's pending update, if it was read.
-	Update  *fleet.Update
-	Intent  intent.Set
-	Apply   ApplyMemory
-	Enforce EnforceMemory
+	// Update is the state of the update that enforce's memory asks about, if it was read. UpdateErr is why it could not be.
+	UpdateErr error
+	Update    *fleet.Update
+	Intent    intent.Set
+	Apply     ApplyMemory
+	Enforce   EnforceMemory
 	// Leased is the function whose lease on the nodegroup the reader holds, if any.
 	Leased fleet.Function
 	// Caller made the write that led to this look, if an event said so.

@@ -55,8 +55,8 @@ func resize(g group, memory *EnforceMemory, asked, back targets, base int, save 
 	}
 	memory.noteReached(targetsOf(enforced(asked.list())).desired, g.ASG.Sizes.Desired)
 
-	return permit(g, &memory.Common, slices.Concat(asked.list(), back.list()), func(allowed []*target) result {
-		all := targetsOf(allowed)
+	out := permit(g, &memory.Common, slices.Concat(asked.list(), back.list()), func(allowed []*target) result {
+		all, reserved := respectReservation(g, targetsOf(allowed))
 		out := awaitLowerBase(g, fitSizes(g, all, base, memory.UnknownShrink), func() result {
 			all.max = nil
 			return fitSizes(g, all, base, memory.UnknownShrink)
@@ -64,8 +64,12 @@ func resize(g group, memory *EnforceMemory, asked, back targets, base int, save 
 		for i := range out.steps {
 			out.steps[i].Away = save
 		}
+		out.add(reserved)
 		return out
 	})
+	memory.holdIgnored(out.steps, g.Now)
+	out.add(noteWarmPool(g, out.steps))
+	return out
 }
 
 // checkSettled leaves the size unjudged, and says why, if the live size cannot be acted on yet.

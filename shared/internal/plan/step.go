@@ -25,6 +25,8 @@ type Step struct {
 	Send   fleet.SomeSizes `json:"send,omitzero"`
 	Before fleet.Sizes     `json:"before,omitzero"`
 	After  fleet.Sizes     `json:"after,omitzero"`
+	// EqualsCopy means that EKS already took the group to have the sizes After.
+	EqualsCopy bool `json:"equalsCopy,omitempty"`
 	// RequestKey and Request are the request that the step carries out.
 	RequestKey string `json:"requestKey,omitempty"`
 	Request    string `json:"request,omitempty"`

@@ -80,6 +80,12 @@ func asgOf(in types.AutoScalingGroup, withInstances bool) *fleet.ASG {
 			}
 		}
 	}
+	if pool := in.WarmPoolConfiguration; pool != nil {
+		group.WarmPool = &fleet.WarmPool{Min: number(pool.MinSize)}
+		if most := pool.MaxGroupPreparedCapacity; most != nil && *most >= 0 { // -1 clears the setting.
+			group.WarmPool.MaxPrepared = new(int(*most))
+		}
+	}
 	if withInstances {
 		group.InService = new(0)
 		for _, instance := range in.Instances {

@@ -63,7 +63,7 @@ func (c *Client) unlisted(ctx context.Context, key fleet.Key) bool {
 func nodegroupOf(in *types.Nodegroup) *fleet.Nodegroup {
 	nodegroup := &fleet.Nodegroup{
 		ARN: *in.NodegroupArn, Created: aws.ToTime(in.CreatedAt).UTC(), Status: fleet.Status(in.Status),
-		Labels: in.Labels, Tags: in.Tags,
+		Labels: in.Labels, Tags: in.Tags, CapacityBlock: in.CapacityType == types.CapacityTypesCapacityBlock,
 	}
 	if in.Resources != nil && len(in.Resources.AutoScalingGroups) > 0 {
 		nodegroup.ASGName = aws.ToString(in.Resources.AutoScalingGroups[0].Name)

@@ -48,6 +48,8 @@ type Group struct {
 	// ASGs are those that carry the nodegroup's tags.
 	ASGs   []*fleet.ASG
 	Update *fleet.Update
+	// UpdateErr is why the update could not be read. It stops nothing.
+	UpdateErr error
 
 	listed bool
 }
@@ -86,9 +88,8 @@ func (r *Reader) addDocuments(ctx context.Context, set intent.Set, cluster strin
 
 // ReadUpdate asks EKS about enforce's pending update, if there is one. Call it before Refresh.
 func (r *Reader) ReadUpdate(ctx context.Context, g *Group) {
-	memory := g.Records.Enforce.Value
-	if g.Err == nil && memory.Pending != nil && memory.Pending.UpdateID != "" {
-		g.Update, g.Err = r.aws.Update(ctx, g.Key, memory.Pending.UpdateID)
+	if id := g.Records.Enforce.Value.UpdateToRead(); g.Err == nil && id != "" {
+		g.Update, g.UpdateErr = r.aws.Update(ctx, g.Key, id)
 	}
 }
 
@@ -142,7 +143,7 @@ func (r *Reader) readASGs(ctx context.Context, groups ...*Group) {
 func (r *Reader) Input(ctx context.Context, g *Group, docs intent.Set) plan.Input {
 	in := plan.Input{
 		Options: r.settings.Options, Key: g.Key, Err: cmp.Or(g.Err, g.Records.Apply.Err, g.Records.Enforce.Err),
-		Nodegroup: g.Nodegroup, ASG: g.ASG(), Update: g.Update, Intent: docs,
+		Nodegroup: g.Nodegroup, ASG: g.ASG(), Update: g.Update, UpdateErr: g.UpdateErr, Intent: docs,
 		Apply: g.Records.Apply.Value, Enforce: g.Records.Enforce.Value,
 	}
 	if in.Err == nil && in.Nodegroup != nil {

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/ngkeeper/ngkeeper/shared/internal/e2e/template"
 	"github.com/ngkeeper/ngkeeper/shared/internal/engine/settings"
@@ -122,6 +123,12 @@ func tour(t *testing.T) *world {
 	w.intend("web", "{suspendedProcesses: [], tags: {}, size: {min: 2}}")
 	w.settle("web resume AZRebalance", "web untag team=data", "web resize 2/3/10")
 
+	w.intend("web", "{sleep: {timezone: UTC, awake: Sun 07:00-08:00}}")
+	w.Advance(time.Hour)
+	w.settle("web resize 0/0/1")
+	w.intend("web", "{sleep: never}")
+	w.settle("web resize 2/3/10")
+
 	// Whichever function first meets an invalid document reads its history, so each is made to come first once.
 	for _, first := range []fleet.Function{fleet.Apply, fleet.Enforce, fleet.Drift} {
 		w.intend("web", "size: {min: "+string(first)+"}")
@@ -135,10 +142,9 @@ func tour(t *testing.T) *world {
 	return w
 }
 
-// simulated reports whether the simulator could exercise the grant. Lambda itself uses the first two, and no
-// function writes the awake tag yet.
+// simulated reports whether the simulator could exercise the grant. Lambda itself uses the first two.
 func simulated(grant template.Grant) bool {
-	return grant.Sid != "WriteOwnLog" && grant.Sid != "KeepFailedEvents" && grant.Sid != "RecordAwakeSizes"
+	return grant.Sid != "WriteOwnLog" && grant.Sid != "KeepFailedEvents"
 }
 
 func TestEveryGrantIsUsed(t *testing.T) {

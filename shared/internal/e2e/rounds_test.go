@@ -50,7 +50,7 @@ func (w *world) putManyToSleep(groups int) {
 }
 
 func TestCallsThatOnlyConfirmOrRecordStopNoWakeUpByHanging(t *testing.T) {
-	for operation, partition := range map[string]string{"PutEvents": "", "PutItem": "#history#", "Query": "#notes"} {
+	for operation, partition := range map[string]string{"DescribeUpdate": "", "PutEvents": "", "PutItem": "#history#", "Query": "#notes"} {
 		t.Run(operation, func(t *testing.T) {
 			t.Parallel()
 			w := newWorld(t, rig.Options{})

@@ -58,7 +58,7 @@ func newWorld(t *testing.T, opts rig.Options) *world {
 	w.iam = newIAM(t, w.Settings)
 	w.After(func(c *awssim.Call) awssim.Fault {
 		w.iam.check(c)
-		if writesToGroup(c) {
+		if writesToGroup(c) && !keepsAwakeTag(c) && !w.ignoredByEKS(c, opts.Sim.Readings) {
 			w.written = append(w.written, w.describeWrite(c))
 		}
 		return awssim.Fault{}
@@ -76,6 +76,17 @@ func newWorld(t *testing.T, opts rig.Options) *world {
 
 func writesToGroup(c *awssim.Call) bool {
 	return c.Write && (c.Service == awssim.EKS || c.Service == awssim.AutoScaling)
+}
+
+// keepsAwakeTag picks enforce's bookkeeping, which scenarios check by the tag that results.
+func keepsAwakeTag(c *awssim.Call) bool {
+	return c.Caller == string(fleet.Enforce) && (c.Operation == "CreateOrUpdateTags" || c.Operation == "DeleteTags")
+}
+
+// ignoredByEKS picks a resize that repeats EKS's stale copy, under the reading in which that changes nothing.
+func (w *world) ignoredByEKS(c *awssim.Call, readings awssim.Readings) bool {
+	group, _ := w.Group(c.Cluster, c.Nodegroup)
+	return readings.UpdateEqualToCopyIgnored && strings.HasSuffix(w.describeWrite(c), " resize "+group.Copy.String())
 }
 
 func keyOf(name string) fleet.Key {

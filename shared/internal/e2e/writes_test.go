@@ -86,7 +86,7 @@ func (w *world) settle(want ...string) {
 	for key, p := range w.plans() {
 		waits = waits || p.State == plan.Waiting
 		for _, step := range p.Steps {
-			if !step.Held() {
+			if !step.Held() && !step.Operation().Bookkeeping() {
 				shown = append(shown, describeStep(key, step))
 			}
 		}

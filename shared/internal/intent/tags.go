@@ -21,8 +21,11 @@ var tagsSetting = setting{
 	keys: []Key{{Path: "tags", Description: "Tags for the Auto Scaling group, passed on to new instances."}},
 }
 
+// AwakeTag holds the sizes that a group gets back when its window or sleep ends.
+const AwakeTag = "ngkeeper:awake"
+
 // OwnTag reports whether the key means something to ngkeeper itself, so that no document may set or remove it.
-func OwnTag(key string) bool { return key == "ngkeeper:awake" || key == "ngkeeper:cluster" }
+func OwnTag(key string) bool { return key == AwakeTag || key == "ngkeeper:cluster" }
 
 // These are kubernetes.io/cluster/<cluster>, and the autoscaler's /enabled and /<cluster>, for any cluster.
 var discoveryTag = regexp.MustCompile(`^(kubernetes\.io/cluster|k8s\.io/cluster-autoscaler)/[^/]+$`)

@@ -5,14 +5,16 @@ import (
 	"time"
 
 	"github.com/ngkeeper/ngkeeper/shared/internal/intent"
+	"github.com/ngkeeper/ngkeeper/shared/internal/plan/timetable"
 )
 
 // consent is a shrinkFrom and its date.
 type consent struct {
 	upTo *intent.ShrinkFrom
 	// given is zero if it is known to be too old.
-	given  time.Time
-	window bool
+	given time.Time
+	// from is what gives it: size, a window, or sleep, whose very word is consent for the whole stretch.
+	from timetable.Kind
 }
 
 // Consent is a size that a document agreed to go down to. Deleting a parameter erases its history, and this does not.
@@ -71,24 +73,29 @@ func (t *target) refuse(g group, unknownShrink time.Time) *refusal {
 	remove := "To remove " + Nodes(live-t.value) + ", "
 	widen := fmt.Sprintf("%sset size.shrinkFrom to %d or more in %s.", remove, live, t.Document)
 	renew := fmt.Sprintf("%schange size.request in %s, which renews the consent.", remove, t.Document)
-	if c.window {
+	edit := fmt.Sprintf("%smake a valid edit to that field in %s. Changing size.request counts for a size.", remove, t.Document)
+	switch c.from {
+	case timetable.InWindow:
 		widen = fmt.Sprintf("Give the window in %s a shrinkFrom of %d or more, or any. It holds for an hour from each opening.", t.Document, live)
 		renew = "Nothing, if it can wait: the window shrinks the group when it next opens. Or scale the group down by hand."
+	case timetable.Asleep:
+		edit = fmt.Sprintf("Correct any invalid document. If the group should sleep, give it a sleep of its own or change the one in %s; if not, give it sleep: never.", t.Document)
+		renew = "Nothing, if it can wait until the next night. Or run ngkeeper sleep on the nodegroup."
 	}
 	switch why, restrained := t.source.restraint(); {
 	case t.givenBack:
-		return &refusal{"closing a window never shrinks a group", "Nothing: max is given back once the group is small enough. Or set size.max in a document."}
+		return &refusal{"giving sizes back never shrinks a group", widen}
 	case restrained:
-		return &refusal{why, fmt.Sprintf("%smake a valid edit to that field in %s. Changing size.request counts for a size.", remove, t.Document)}
+		return &refusal{why, edit}
 	case t.pinned:
 		return nil
 	case c.upTo == nil:
 		return &refusal{"no shrinkFrom consents to that", widen}
 	case live > int(*c.upTo):
 		return &refusal{fmt.Sprintf("shrinkFrom consents only up to %s", c.upTo), widen}
-	case c.given.IsZero() || g.Now.Sub(c.given) >= intent.ConsentLasts:
+	case c.from != timetable.Asleep && (c.given.IsZero() || g.Now.Sub(c.given) >= intent.ConsentLasts):
 		return &refusal{"its consent is more than an hour old", renew}
-	case !c.given.After(unknownShrink):
+	case !unknownShrink.IsZero() && !c.given.After(unknownShrink):
 		return &refusal{"the shrink sent at " + clockTime(unknownShrink) + " may already have happened, and is not sent twice", renew}
 	}
 	return nil

@@ -21,8 +21,8 @@ type Decision struct {
 }
 
 // decide records who decides each field, and gives the sources and the conflicts.
-func decide(m intent.Merged, apply *ApplyMemory, enforce *EnforceMemory) (sources map[intent.Field]source, conflicts []Finding) {
-	sources = map[intent.Field]source{}
+func decide(g group, apply *ApplyMemory, enforce *EnforceMemory) (sources map[intent.Field]source, conflicts []Finding) {
+	m, sources := g.intent, map[intent.Field]source{}
 	for _, f := range []struct {
 		field  intent.Field
 		winner intent.Source
@@ -35,6 +35,7 @@ func decide(m intent.Merged, apply *ApplyMemory, enforce *EnforceMemory) (source
 		{intent.FieldMax, m.Max.Source, &enforce.Common},
 		{intent.FieldDesired, m.Desired.Source, &enforce.Common},
 		{intent.FieldSchedules, m.Schedules.Source, &enforce.Common},
+		{intent.FieldSleep, m.Sleep.Source, &enforce.Common},
 	} {
 		if decision := f.memory.decide(f.field, f.winner); f.winner.Conflict() {
 			conflicts = append(conflicts, conflict(f.field, "", f.winner))
@@ -42,11 +43,24 @@ func decide(m intent.Merged, apply *ApplyMemory, enforce *EnforceMemory) (source
 			if decision.Inherited {
 				from.inherited = f.field
 			}
+			if f.field == intent.FieldSleep {
+				from.doubt = invalidNamesake(g)
+			}
 			sources[f.field] = from
 		}
 	}
 	apply.decideTags(m.Tags)
 	return sources, conflicts
+}
+
+// invalidNamesake gives an invalid document that is named after the nodegroup, or nil.
+func invalidNamesake(g group) *intent.Document {
+	for _, doc := range g.Intent.InScope(g.Key) {
+		if doc.Invalid() && intent.NameCovers(doc.ID.Name(), g.Key.Name) {
+			return doc
+		}
+	}
+	return nil
 }
 
 func (m *Common) decide(field intent.Field, winner intent.Source) Decision {

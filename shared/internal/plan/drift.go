@@ -21,7 +21,7 @@ func writtenFields() (fields []intent.Field) {
 // flagDrift raises a finding for each field that has steps still to be made.
 func flagDrift(g group, out *result) {
 	for _, field := range writtenFields() {
-		if steps := out.stepsOn(field); len(steps) > 0 && out.judged(field) {
+		if steps := filter(out.stepsOn(field), Step.isDrift); len(steps) > 0 && out.judged(field) {
 			finding := drift(field, steps)
 			if g.paused() {
 				finding.Fix = "Nothing is written until the pause ends."
@@ -34,6 +34,9 @@ func flagDrift(g group, out *result) {
 		}
 	}
 }
+
+// isDrift leaves out bookkeeping, and a resize that the timetable causes and that nothing delays.
+func (s Step) isDrift() bool { return !s.Operation().Bookkeeping() && (!s.onTime || s.Held()) }
 
 func drift(field intent.Field, steps []Step) Finding {
 	finding := Finding{

@@ -21,6 +21,7 @@ const (
 	UpdateStuck       Reason = "UpdateStuck"
 	CapacityShort     Reason = "CapacityShort"
 	WakeOverdue       Reason = "WakeOverdue"
+	NotAsleep         Reason = "NotAsleep"
 	Unhealthy         Reason = "Unhealthy"
 	ForeignSuspension Reason = "ForeignSuspension"
 	AccessDenied      Reason = "AccessDenied"
@@ -29,7 +30,7 @@ const (
 
 // NeedsPerson reports whether waiting is unlikely to end a finding of this kind.
 func (r Reason) NeedsPerson() bool {
-	return r != Drifted && r != IntentUnmatched && r != ForeignSuspension && r != Unreadable
+	return r != Drifted && r != IntentUnmatched && r != ForeignSuspension && r != Unreadable && r != NotAsleep
 }
 
 // Finding is something that differs from the intent, or keeps ngkeeper from it.

@@ -104,17 +104,24 @@ func (f *fitting) moveDesired(to int, by *target, why string) {
 // mayShrink is the only gate through which desired goes down.
 func (f *fitting) mayShrink(t *target) bool {
 	refused := t.refuse(f.g, f.unknownShrink)
-	if refused == nil {
+	switch excess := Nodes(f.live.Desired - t.value); {
+	case refused == nil:
 		return true
+	case t.returning.IsZero():
+		f.block(ShrinkBlocked, t, fmt.Sprintf("%s of %d would remove %s, and %s.", t.Field, t.value, excess, refused.why), refused.fix)
+	case f.g.Now.Sub(t.returning) < maxReturnsWithin:
+		f.wait("max goes back to %d once the autoscaler has removed %s", t.value, excess)
+	default:
+		f.block(ShrinkBlocked, t, fmt.Sprintf("size.max has waited since %s to go back to %d, which would remove %s.", clockTime(t.returning), t.value, excess),
+			"Nothing, if the nodes are needed: max goes back once the group is small enough. Or raise size.max in "+string(t.Document)+".")
 	}
-	f.block(ShrinkBlocked, t, fmt.Sprintf("%s of %d would remove %s, and %s.", t.Field, t.value, Nodes(f.live.Desired-t.value), refused.why), refused.fix)
 	return false
 }
 
 func (f *fitting) aboveMax(t *target) {
 	where := fmt.Sprintf("above max, which is %d", f.next.Max)
 	if f.next.Max != f.live.Max && f.max.givenBack {
-		where = fmt.Sprintf("above the max of %d that the group had before its window", f.next.Max)
+		where = fmt.Sprintf("above the max of %d that the group had before its window or sleep", f.next.Max)
 	}
 	f.conflict(t, where, f.advise(intent.FieldMax, t, "at least"))
 }
@@ -168,6 +175,6 @@ func (f *fitting) step() Step {
 			step.RequestKey, step.Request = t.requestKey, t.requestValue
 		}
 	}
-	step.Wakes = f.wake != nil && f.next.Desired > 0 && f.next.Desired >= min(f.wake.value, f.next.Max)
+	step.Wakes = f.wake != nil && f.next.Desired >= min(f.wake.value, f.next.Max)
 	return step
 }

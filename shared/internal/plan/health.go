@@ -87,7 +87,7 @@ func checkStuck(g group, pending *Pending) (out result) {
 		finding.Message = fmt.Sprintf("The update to %s that began at %s has not ended.", finding.Wanted, clockTime(pending.At))
 		command[2] = "describe-update"
 		command = append(command, "--update-id", pending.UpdateID)
-	case !running && pending != nil && g.Now.Sub(pending.At) >= unendedStuck:
+	case !running && pending != nil && pending.Step.Operation() == Resize && g.Now.Sub(pending.At) >= unendedStuck:
 		finding.Wanted = pending.Step.After.String()
 		finding.Message = fmt.Sprintf("enforce has not learnt how the update to %s that began at %s ended, and changes no size until it has.", finding.Wanted, clockTime(pending.At))
 		finding.Fix = "Check that enforce is running, and read its log."

@@ -7,6 +7,7 @@ import (
 
 	"github.com/ngkeeper/ngkeeper/shared/internal/fleet"
 	"github.com/ngkeeper/ngkeeper/shared/internal/intent"
+	"github.com/ngkeeper/ngkeeper/shared/internal/plan/timetable"
 )
 
 // Make plans one nodegroup.
@@ -53,23 +54,24 @@ func (p *Plan) compare(g group) result {
 	apply.noteOtherWriter(g.Caller, g.Now)
 	enforce.noteOtherWriter(g.Caller, g.Now)
 	var conflicts []Finding
-	g.sources, conflicts = decide(g.intent, apply, enforce)
+	g.sources, conflicts = decide(g, apply, enforce)
 	out.findings = append(out.findings, conflicts...)
 	for _, compare := range applySettings {
 		out.add(apply.permit(g, compare(g, *apply)))
 	}
-	size := planSize(g, enforce, nextBase(g, out.steps, apply), p.SizesStale)
-	out.add(size.result)
-	p.NextEdge, p.Asleep = size.nextEdge, size.away
+	period, sizes := enforce.planSize(g, nextBase(g, out.steps, apply), p.SizesStale)
+	out.add(sizes)
+	p.Period, p.NextEdge, p.Asleep = period.Period, timetable.Of(g.intent).NextWindowEdge(g.Now), period.away() || enforce.Away != nil
 	awaitHigherMax(g, &out, enforce.Away != nil)
 
-	slices.SortStableFunc(out.steps, func(a, b Step) int { return cmp.Compare(a.Operation(), b.Operation()) })
 	for i, step := range out.steps {
 		out.steps[i].Hold = g.hold(step, p.Memory(step.Operation().Function()).Shared())
 	}
 	if out.judged(intent.FieldSize) {
+		out.add(enforce.tagSteps(g, period, out.stepsOn(intent.FieldSize)))
 		out.add(checkCapacity(g, enforce))
 	}
+	slices.SortStableFunc(out.steps, func(a, b Step) int { return cmp.Compare(a.Operation(), b.Operation()) })
 	if g.upgrading {
 		out.unjudged = append(out.unjudged, filter(writtenFields(), func(f intent.Field) bool { return f != intent.FieldSize })...)
 	}
@@ -109,13 +111,15 @@ func (p *Plan) conclude(g group, out result) {
 	for _, doc := range g.intent.Documents {
 		p.Documents = append(p.Documents, doc.ID)
 	}
-	waiting := len(out.steps) > 0
+	changing := filter(out.steps, func(s Step) bool { return !s.Operation().Bookkeeping() })
+	waiting := len(changing) > 0
 	for _, n := range out.notes {
 		if p.managed(g) || !n.waits {
 			p.Notes, waiting = append(p.Notes, n.text), waiting || n.waits
 		}
 	}
-	// A finding blocks if the nodegroup cannot reach its intent until a person acts.
+	// A finding blocks if the nodegroup cannot reach its intent until a person acts. Trouble with confirming a
+	// resize, or with the tag that records it, does not.
 	blocks := func(f Finding) bool {
 		switch f.Reason {
 		case Unhealthy:
@@ -123,7 +127,7 @@ func (p *Plan) conclude(g group, out result) {
 		case Contested:
 			return len(out.stepsOn(f.Field)) > 0
 		}
-		return f.Reason.NeedsPerson() && f.Key != describeUpdate
+		return f.Reason.NeedsPerson() && f.Key != describeUpdate && (f.Field != intent.FieldSleep || f.Reason == IntentConflict)
 	}
 	switch {
 	case slices.ContainsFunc(out.findings, func(f Finding) bool { return f.Reason == Unreadable && f.Key != describeUpdate }):
@@ -134,7 +138,7 @@ func (p *Plan) conclude(g group, out result) {
 		p.State = Blocked
 	case !p.managed(g):
 		p.State = Unmanaged
-	case out.flagged(Drifted), slices.ContainsFunc(out.steps, func(s Step) bool { return !s.Held() }):
+	case out.flagged(Drifted), slices.ContainsFunc(changing, func(s Step) bool { return !s.Held() && s.isDrift() }):
 		p.State = Differs
 	case waiting:
 		p.State = Waiting
@@ -161,6 +165,8 @@ func (p *Plan) assignWork(g group, function fleet.Function, stored Memory) {
 
 func urgencyOf(step Step, memory *Common) Urgency {
 	switch {
+	case step.Operation().Bookkeeping():
+		return Bookkeeping
 	case memory.failed(step):
 		return Retry
 	case step.Wakes:

@@ -27,6 +27,12 @@ type EnforceMemory struct {
 	// UnknownShrink is when a shrink was sent whose outcome is not known. Consent from before it is used up.
 	UnknownShrink time.Time `json:"unknownShrink,omitzero"`
 	Away          *Away     `json:"sleep,omitempty"`
+	// SleptAt is when the group was taken down in the present stretch of sleep.
+	SleptAt time.Time  `json:"sleptAt,omitzero"`
+	Spent   []SpentTag `json:"spent,omitempty"`
+	// Predecessor is what an earlier nodegroup of this name left, until this one's sizes have been seen.
+	Predecessor *Away      `json:"predecessor,omitempty"`
+	Reopened    *Reopening `json:"reopened,omitempty"`
 	// SeenAwake means that the group has been seen at its own sizes, so those that a window finds are its own too.
 	SeenAwake bool `json:"seenAwake,omitempty"`
 	// Overruled is the last request of a window that another document kept from applying.
@@ -34,6 +40,9 @@ type EnforceMemory struct {
 	Expected  *Expected      `json:"expected,omitempty"`
 	Unread    *UnreadUpdate  `json:"unread,omitempty"`
 	Ignored   *IgnoredResize `json:"ignored,omitempty"`
+
+	// marked means that the step before this one wrote the tag.
+	marked bool
 }
 
 func (m *EnforceMemory) atRest() bool { return m.Pending == nil && m.Away == nil && m.Expected == nil }
@@ -41,7 +50,7 @@ func (m *EnforceMemory) atRest() bool { return m.Pending == nil && m.Away == nil
 func (m EnforceMemory) forNodegroup(nodegroup *fleet.Nodegroup) EnforceMemory {
 	common, own := m.Common.forNodegroup(nodegroup)
 	if !own {
-		return EnforceMemory{Common: common}
+		return EnforceMemory{Common: common, Predecessor: m.legacy(nodegroup.Created)}
 	}
 	m.Common, m.Requests, m.Consents = common, maps.Clone(m.Requests), maps.Clone(m.Consents)
 	return m
@@ -55,12 +64,25 @@ func (m *EnforceMemory) unshare() {
 // Begin saves the sizes that the step takes the group away from.
 func (m *EnforceMemory) Begin(step Step, token, trigger string, now time.Time) {
 	m.Pending = &Pending{Step: step, Token: token, At: now, Trigger: trigger, AwayBefore: m.Away}
-	m.Away = cmp.Or(step.Away, m.Away)
+	if step.unused != nil {
+		m.Spent = step.unused
+	}
+	if step.Away != nil {
+		m.Away = step.Away
+		m.editAway().Tagged = step.Away.Tagged || m.marked
+	}
 }
 
 // End notes the result of the pending write.
 func (m *EnforceMemory) End(result Result, now time.Time) {
 	m.unshare()
+	if op := m.Pending.Step.Operation(); op.Bookkeeping() {
+		m.marked = op == MarkAway && result.Outcome == Applied
+		if m.end(result, now); op == UnmarkAway && result.Outcome == Applied {
+			m.unmarked(now)
+		}
+		return
+	}
 	if result.Code != conflictCode {
 		m.ConflictSince = time.Time{}
 	} else if m.ConflictSince = cmp.Or(m.ConflictSince, now); now.Sub(m.ConflictSince) >= conflictLasts {
@@ -89,8 +111,16 @@ func (m *EnforceMemory) resized(step Step, at time.Time) {
 	if step.RequestKey != "" {
 		put(&m.Requests, step.RequestKey, Request{Value: step.Request})
 	}
-	if step.Wakes {
-		m.woken()
+	switch {
+	case step.Edge == ToSleep:
+		m.SleptAt = at
+	case step.Wakes && step.Edge == ToWindow && m.Away != nil:
+		m.editAway().Asleep = false
+	case step.Wakes:
+		m.woken(step.After, at)
+	}
+	if m.Away != nil && m.Away.Left != (fleet.Sizes{}) {
+		m.editAway().Left = step.After
 	}
 	if step.After.Desired != step.Before.Desired {
 		m.Expected = &Expected{Desired: step.After.Desired, Since: at}

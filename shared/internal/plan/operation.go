@@ -17,7 +17,10 @@ const (
 	Resume
 	Untag
 	Tag
+	// MarkAway and UnmarkAway write and remove the tag that holds a group's own sizes.
+	MarkAway
 	Resize
+	UnmarkAway
 	SetOnDemand
 )
 
@@ -56,6 +59,8 @@ var operations = []operation{
 	Resume:      {action: "autoscaling:ResumeProcesses", field: intent.FieldProcesses, function: fleet.Apply, effect: always(Undoes)},
 	Untag:       {action: "autoscaling:DeleteTags", field: intent.FieldTags, function: fleet.Apply, effect: always(Undoes), perCall: 25},
 	Tag:         {action: "autoscaling:CreateOrUpdateTags", field: intent.FieldTags, function: fleet.Apply, effect: always(Adds), perCall: 25},
+	MarkAway:    {action: "autoscaling:CreateOrUpdateTags", field: intent.FieldSleep, function: fleet.Enforce, effect: always(Adds)},
+	UnmarkAway:  {action: "autoscaling:DeleteTags", field: intent.FieldSleep, function: fleet.Enforce, effect: always(Adds)},
 	Resize:      {action: "eks:UpdateNodegroupConfig", field: intent.FieldSize, function: fleet.Enforce, effect: resizeEffect},
 	SetOnDemand: {action: "autoscaling:UpdateAutoScalingGroup", field: intent.FieldOnDemand, function: fleet.Apply, effect: always(ReplacesNodes), option: &onDemandOption},
 }
@@ -80,6 +85,9 @@ func OperationOf(action Action, changes []Change) Operation {
 
 // Function is the function that makes the write.
 func (o Operation) Function() fleet.Function { return operations[o].function }
+
+// Bookkeeping reports whether the write only keeps ngkeeper's own record. It is no drift, and makes no history.
+func (o Operation) Bookkeeping() bool { return o == MarkAway || o == UnmarkAway }
 
 // option is a stack option that is off by default.
 type option struct {

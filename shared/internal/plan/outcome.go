@@ -38,6 +38,14 @@ type Pending struct {
 	AwayBefore *Away `json:"sleepBefore,omitempty"`
 }
 
+// UnderWay says what is being waited for.
+func (p Pending) UnderWay() string {
+	if p.Step.Operation() != Resize {
+		return "a write to the tag " + p.Step.Changes[0].Key + " is under way"
+	}
+	return "the update to " + p.Step.After.String() + " is under way"
+}
+
 // Result is an outcome with what AWS said.
 type Result struct {
 	Outcome  Outcome `json:"outcome"`
@@ -109,7 +117,7 @@ func endPending(in Input, function fleet.Function, memory Memory) *Ending {
 	switch update := in.Update; {
 	case pending.UpdateID == "", givesUpOnUpdate(in, pending):
 		// Whoever stored this may still be about to make the call, unless the lease has passed to the reader.
-		if in.Leased != function || (function == fleet.Enforce && in.Nodegroup.Status == fleet.Updating) {
+		if in.Leased != function || (pending.Step.Operation() == Resize && in.Nodegroup.Status == fleet.Updating) {
 			return nil
 		}
 	case update == nil || !update.Ended:

@@ -7,6 +7,7 @@ import (
 
 	"github.com/ngkeeper/ngkeeper/shared/internal/fleet"
 	"github.com/ngkeeper/ngkeeper/shared/internal/intent"
+	"github.com/ngkeeper/ngkeeper/shared/internal/plan/timetable"
 )
 
 // Input is everything that was read about one nodegroup.
@@ -28,6 +29,8 @@ type Input struct {
 	Intent    intent.Set
 	Apply     ApplyMemory
 	Enforce   EnforceMemory
+	// Predecessors are enforce's memories of other nodegroups with the same base name, where NeedsPredecessors asks.
+	Predecessors []EnforceMemory
 	// Leased is the function whose lease on the nodegroup the reader holds, if any.
 	Leased fleet.Function
 	// Caller made the write that led to this look, if an event said so.
@@ -69,8 +72,10 @@ type Plan struct {
 	// Documents cover the nodegroup, the highest first.
 	Documents []intent.ID
 	// NextEdge is when a window next opens or closes, if the nodegroup has any.
-	NextEdge *Edge
-	// Asleep reports whether a window is open or its sizes are still to be given back.
+	NextEdge *timetable.Edge
+	// Period is the one that the group follows. It is Own where sleep may not take the group down.
+	Period timetable.Period
+	// Asleep reports whether a window or sleep is in force, or sizes are still to be given back.
 	Asleep bool
 	// SizesStale means that the sizes read are still those from before an update that has ended.
 	SizesStale bool

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/ngkeeper/ngkeeper/shared/internal/intent"
 )
@@ -18,6 +19,8 @@ type source struct {
 	doc *intent.Document
 	// inherited is the field that doc decides only because another document went away, if any.
 	inherited intent.Field
+	// doubt is an invalid document that may have been meant to overrule doc.
+	doubt *intent.Document
 	// inPlace is the wanted number, once it has been seen in place.
 	inPlace string
 }
@@ -29,6 +32,8 @@ func (s source) restraint() (why string, restrained bool) {
 	switch {
 	case s.doc != nil && s.doc.Invalid():
 		return fmt.Sprintf("%s is invalid, and its last valid version takes nothing away", s.doc.ID), true
+	case s.doubt != nil:
+		return fmt.Sprintf("%s is invalid, and may have been meant to exempt the group", s.doubt.ID), true
 	case s.inherited != "":
 		return fmt.Sprintf("%s decides %s only because another document went away", s.doc.ID, s.inherited), true
 	}
@@ -109,18 +114,30 @@ func (c Change) finding(reason Reason, cause, message, fix string) Finding {
 
 // hold says why a step is not made now, whatever setting it is for. memory is that of the function that makes it.
 func (g group) hold(step Step, memory *Common) Hold {
-	switch {
-	case g.Options.ReportOnly, step.Hold.Reason == HeldInReportMode:
-		return reportMode
-	case g.paused():
-		return Hold{HeldByPause, "paused by " + string(g.intent.Pause.ID)}
-	case g.upgrading, step.Effect() == ReplacesNodes && g.resizing:
+	if step.Hold.Reason == HeldInReportMode {
+		return step.Hold
+	}
+	if hold := g.holdAt(g.Now, source{}); hold.Reason != NotHeld {
+		return hold
+	}
+	if g.upgrading || (step.Effect() == ReplacesNodes && g.resizing) {
 		return Hold{HeldWaiting, "waits while the nodegroup is " + string(g.Nodegroup.Status)}
 	}
 	if retry := memory.retryAt(step); g.Now.Before(retry) {
 		return Hold{HeldAfterFailure, "failed; next try at " + clockTime(retry)}
 	}
 	return step.Hold
+}
+
+// holdAt says what people have set that would hold a change from the source, at a time that is now or later.
+func (g group) holdAt(at time.Time, from source) Hold {
+	switch {
+	case g.Options.ReportOnly, !from.enforced():
+		return reportMode
+	case g.paused() && g.intent.Pause.Spec.PauseUntil.After(at):
+		return Hold{HeldByPause, "paused by " + string(g.intent.Pause.ID)}
+	}
+	return Hold{}
 }
 
 func (g group) paused() bool { return g.intent.Pause != nil }

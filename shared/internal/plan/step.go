@@ -34,6 +34,14 @@ type Step struct {
 	Away *Away `json:"sleep,omitempty"`
 	// Wakes means that the step gives the group its own desired size back.
 	Wakes bool `json:"wakes,omitempty"`
+	// Edge is set if the timetable causes the step.
+	Edge Edge `json:"edge,omitempty"`
+
+	// schedule names the edge, and onTime means that it has only just come.
+	schedule string
+	onTime   bool
+	// unused are the spent tags to remember from MarkAway until its resize is accepted.
+	unused []SpentTag
 }
 
 // Hold is why a step is not made now. The zero Hold lets it go ahead.
@@ -71,6 +79,9 @@ type Change struct {
 // Operation is what the step does.
 func (s Step) Operation() Operation { return OperationOf(s.Action, s.Changes) }
 
+// Trigger is what the history gives as the cause of a step that the sweep asked for, or "" if it has no better name.
+func (s Step) Trigger() string { return s.schedule }
+
 // Held reports whether the step is only shown for now.
 func (s Step) Held() bool { return s.Hold.Reason != NotHeld }
 
@@ -99,7 +110,7 @@ func (s Step) Tags() map[string]string {
 	tags := map[string]string{}
 	for _, change := range s.Changes {
 		tags[change.Key] = change.To
-		if s.Operation() == Untag {
+		if op := s.Operation(); op == Untag || op == UnmarkAway {
 			tags[change.Key] = change.From
 		}
 	}
@@ -115,7 +126,7 @@ func (c Change) Name() string {
 	switch c.Field {
 	case intent.FieldProcesses:
 		return c.Key
-	case intent.FieldTags:
+	case intent.FieldTags, intent.FieldSleep:
 		return "tag " + strconv.Quote(c.Key)
 	}
 	return strings.TrimPrefix(string(c.Field), string(c.Field.Top())+".")
@@ -123,7 +134,7 @@ func (c Change) Name() string {
 
 // Shown is From or To as it reads in a sentence.
 func (c Change) Shown(value string) string {
-	if c.Field == intent.FieldTags {
+	if c.Field == intent.FieldTags || c.Field == intent.FieldSleep {
 		return strconv.Quote(value)
 	}
 	return value

@@ -19,7 +19,7 @@ func compareTags(g group, memory ApplyMemory) (d difference) {
 		c := change{Change: Change{Field: intent.FieldTags, Key: key, From: live.Value, Document: declared.Document}, op: Untag, source: source{doc: doc}}
 		switch {
 		case g.intent.Tags[key].Set():
-		case doc == nil || doc.Spec.Tags == nil, !present, !declared.owns(Digest(live.Value)):
+		case doc == nil || doc.Spec.Tags == nil, intent.OwnTag(key), !present, !declared.owns(Digest(live.Value)):
 			d.released = append(d.released, c) // The document or field went away, or the tag is no longer the one declared.
 		default:
 			d.changes = append(d.changes, c)

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/ngkeeper/ngkeeper/shared/internal/fleet"
 	"github.com/ngkeeper/ngkeeper/shared/internal/intent"
@@ -12,13 +13,15 @@ import (
 // keptWithoutDocument bounds the requests, and the consents, remembered for documents that no longer cover the nodegroup.
 const keptWithoutDocument = 16
 
-// target is one size that a document or a window asks for, or that is given back.
+// target is one size that a document, a window or sleep asks for, or that is given back.
 type target struct {
 	change
 	value   int
 	consent consent
-	// givenBack marks a size that the group had before a window.
-	givenBack bool
+	// scheduled marks the size of a window or of sleep, and givenBack one that the group had before them.
+	scheduled, givenBack bool
+	// returning is set on a max that goes back to what it was: it is when that fell due.
+	returning time.Time
 
 	// A desired size is pinned, or else a request with a key and a value that changes when it is new.
 	pinned                   bool
@@ -72,6 +75,8 @@ func (t *target) or(otherwise int) int {
 }
 
 func (t *target) isPinned() bool { return t != nil && t.pinned }
+
+func (t *target) isScheduled() bool { return t != nil && t.scheduled }
 
 // makeRequest makes a desired size hold once. Without consent to shrink, it asks for at least that many nodes.
 func (t *target) makeRequest(key, renewal string, live int) {

@@ -6,55 +6,43 @@ import (
 	"time"
 
 	"github.com/ngkeeper/ngkeeper/shared/internal/intent"
+	"github.com/ngkeeper/ngkeeper/shared/internal/plan/timetable"
 )
 
-// Edge is a window's opening or closing.
-type Edge struct {
-	Window string
-	Opens  bool
-	At     time.Time
+// Reopening is a window's opening that is dated from the end of an override, and so must outlast that override.
+type Reopening struct {
+	Window string    `json:"window"`
+	At     time.Time `json:"at"`
 }
 
-// openWindow is the window in force.
-type openWindow struct {
-	intent.Window
-	intent.WindowState
-}
-
-// windowAt gives the first window that is open, or nil, and the next edge of any.
-func windowAt(g group) (open *openWindow, next *Edge) {
-	if g.intent.Schedules.Doc == nil {
-		return nil, nil
+// opening is when the window in force opened.
+func (m *EnforceMemory) opening(g group, p period) time.Time {
+	if was := m.Reopened; was != nil && was.Window == p.Window.Name && was.At.After(p.Since) {
+		return was.At
 	}
-	for _, window := range g.intent.Schedules.Value {
-		state := window.At(g.Now)
-		if !state.Next.IsZero() && (next == nil || state.Next.Before(next.At)) {
-			next = &Edge{Window: window.Name, Opens: !state.Open, At: state.Next}
-		}
-		if state.Open && open == nil {
-			open = &openWindow{window, state}
-		}
+	if m.Reopened = nil; p.Since.After(p.Window.At(g.Now).Opened) {
+		m.Reopened = &Reopening{Window: p.Window.Name, At: p.Since}
 	}
-	return open, next
+	return p.Since
 }
 
 // windowTargets puts the window's sizes in place of its document's own.
-func windowTargets(g group, window *openWindow, all targets, memory *EnforceMemory) targets {
-	from, size := g.sources[intent.FieldSchedules], window.Size
+func (m *EnforceMemory) windowTargets(g group, p period, all targets) targets {
+	size, opened := p.Window.Size, m.opening(g, p)
 	of := func(field intent.Field, value int, own *target) *target {
-		from := from
+		from := p.source
 		if own != nil {
 			from.inPlace = own.source.inPlace
 			if own.Document == from.doc.ID {
 				from.inherited = cmp.Or(from.inherited, own.source.inherited)
 			}
 		}
-		t := newTarget(g, field, value, from, "window "+window.Name)
-		t.consent = consent{upTo: size.ShrinkFrom, given: window.Opened, window: true}
+		t := newTarget(g, field, value, from, p.name())
+		t.consent, t.scheduled = consent{upTo: size.ShrinkFrom, given: opened, from: timetable.InWindow}, true
 		return t
 	}
 	decides := func(choice intent.Choice[int]) bool {
-		return choice.Doc != nil && slices.Contains(choice.Highest, from.doc.ID)
+		return choice.Doc != nil && slices.Contains(choice.Highest, p.Document.ID)
 	}
 
 	if size.Min != nil && decides(g.intent.Min) {
@@ -67,23 +55,23 @@ func windowTargets(g group, window *openWindow, all targets, memory *EnforceMemo
 		return all
 	}
 	t := of(intent.FieldDesired, *size.Desired, nil)
-	t.makeRequest(string(from.doc.ID)+"#"+window.Name, window.Opened.Format(time.RFC3339), g.ASG.Sizes.Desired)
+	t.makeRequest(string(p.Document.ID)+"#"+p.Window.Name, opened.Format(time.RFC3339), g.ASG.Sizes.Desired)
 	if (all.desired.isPinned() && !decides(g.intent.Desired)) || g.intent.Desired.Conflict() {
-		memory.Overruled = t.requestValue
+		m.Overruled = t.requestValue
 		return all
 	}
-	if memory.Overruled == t.requestValue {
+	if m.Overruled == t.requestValue {
 		t.source.inherited = cmp.Or(t.source.inherited, intent.FieldDesired)
 	}
 	all.desired = t
 	return all
 }
 
-// looksAsleep reports whether the live sizes are those that one of the windows would have left.
-func looksAsleep(g group) bool {
-	live, own := g.ASG.Sizes, g.intent.Schedules.Doc.Spec.Size
+// looksLikeWindow reports whether the live sizes are those that one of the document's windows would have left.
+func looksLikeWindow(g group, doc *intent.Document) bool {
+	live, own := g.ASG.Sizes, doc.Spec.Size
 	moved := func(window, own *int, live int) bool { return window != nil && *window != *own && *window == live }
-	return slices.ContainsFunc(g.intent.Schedules.Value, func(w intent.Window) bool {
+	return slices.ContainsFunc(doc.Spec.Schedules, func(w intent.Window) bool {
 		return moved(w.Size.Min, own.Min, live.Min) || moved(w.Size.Max, own.Max, live.Max) ||
 			(w.Size.Desired != nil && w.Size.ShrinkFrom != nil && live.Desired <= *w.Size.Desired)
 	})

@@ -70,3 +70,11 @@ func (c *Client) SetOnDemand(ctx context.Context, asg string, base, percent *int
 	})
 	return plain(err)
 }
+
+// SetOwnTag sets a tag that is about the group itself, and so is not propagated to its instances.
+func (c *Client) SetOwnTag(ctx context.Context, asg, key, value string) error {
+	tags := tagList(asg, map[string]string{key: value})
+	tags[0].PropagateAtLaunch = new(false)
+	_, err := c.autoScaling.CreateOrUpdateTags(ctx, &autoscaling.CreateOrUpdateTagsInput{Tags: tags})
+	return plain(err)
+}

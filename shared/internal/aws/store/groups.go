@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/ngkeeper/ngkeeper/shared/internal/fleet"
+	"github.com/ngkeeper/ngkeeper/shared/internal/intent"
 	"github.com/ngkeeper/ngkeeper/shared/internal/plan"
 )
 
@@ -63,6 +64,17 @@ func (s *Store) Groups(ctx context.Context, cluster string) (map[fleet.Key]*Grou
 		return nil, err
 	}
 	return groups, query(ctx, s, partition(fleet.Drift, "groups"), cluster, func(sk string, r Record[Watch]) { at(sk).Watch = r })
+}
+
+// Generations reads what enforce remembers of the other nodegroups whose names differ only in Terraform's suffix.
+func (s *Store) Generations(ctx context.Context, key fleet.Key) (others []plan.EnforceMemory, err error) {
+	base := fleet.Key{Cluster: key.Cluster, Name: intent.BaseName(key.Name)}
+	err = query(ctx, s, partition(fleet.Enforce, "groups"), base.String(), func(sk string, r Record[plan.EnforceMemory]) {
+		if _, name, _ := strings.Cut(sk, "/"); r.Err == nil && name != key.Name && intent.BaseName(name) == base.Name {
+			others = append(others, r.Value)
+		}
+	})
+	return others, err
 }
 
 // SaveMemory stores a function's memory of a nodegroup in place of its record in group.

@@ -20,6 +20,10 @@ type Entry struct {
 	Changes []plan.Change `json:"changes"`
 	Trigger string        `json:"trigger"`
 	Outcome plan.Outcome  `json:"outcome"`
+	// Before, After and Edge describe a resize. The first release did not store them.
+	Before fleet.Sizes `json:"before,omitzero"`
+	After  fleet.Sizes `json:"after,omitzero"`
+	Edge   plan.Edge   `json:"edge,omitempty"`
 	// Code and Message say why a write failed, or why its outcome is not known.
 	Code    string `json:"code,omitempty"`
 	Message string `json:"message,omitempty"`

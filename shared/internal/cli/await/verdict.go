@@ -96,7 +96,7 @@ func outstanding(g preview.Group) string {
 		step := g.Steps[0]
 		return strings.TrimSuffix("still to do: "+render.Changes(step.Operation(), step.Changes)+", "+step.Hold.Text, ", ")
 	case pending != nil:
-		return "the update to " + pending.Step.After.String() + " is under way"
+		return pending.UnderWay()
 	case g.ASG == nil:
 		return "it has no Auto Scaling group yet"
 	case sized && g.Nodegroup.Status.Passing():

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/ngkeeper/ngkeeper/shared/internal/aws/store"
+	"github.com/ngkeeper/ngkeeper/shared/internal/fleet"
 	"github.com/ngkeeper/ngkeeper/shared/internal/intent"
 	"github.com/ngkeeper/ngkeeper/shared/internal/plan"
 )
@@ -30,7 +31,17 @@ func moveOf(entry store.Entry) (m move, ok bool) {
 	if entry.Operation() != plan.Resize || (entry.Outcome != plan.Applied && entry.Outcome != plan.InProgress) {
 		return m, false
 	}
-	return moveFromChanges(entry)
+	if entry.After == (fleet.Sizes{}) {
+		return moveFromChanges(entry)
+	}
+	m = move{at: entry.At, before: entry.Before.Desired, after: entry.After.Desired}
+	switch {
+	case entry.Edge == plan.ToOwnSizes:
+		m.kind = givesBack
+	case entry.Edge != "" && m.after < m.before:
+		m.kind = takesDown
+	}
+	return m, true
 }
 
 // moveFromChanges reads an entry as the first release stored it, with no sizes but those that changed.

@@ -18,8 +18,6 @@ type Look struct {
 	Listed
 	// Read is when the live sizes were asked for.
 	Read time.Time
-	// UpdateErr is why EKS did not say how the pending update went. The rest is read all the same.
-	UpdateErr error
 }
 
 // Look reads everything about some nodegroups, for one of the two functions that write. They share the listings of
@@ -32,12 +30,7 @@ func (r *Reader) Look(ctx context.Context, function fleet.Function, listings *Li
 	})
 	if function == fleet.Enforce {
 		briefly := awsio.Until(ctx, r.clock.Now().Add(updatesTake))
-		r.clock.Each(len(looks), func(i int) {
-			if look := looks[i]; look.Err == nil {
-				r.ReadUpdate(briefly, &look.Group)
-				look.UpdateErr, look.Err = look.Err, nil
-			}
-		})
+		r.clock.Each(len(looks), func(i int) { r.ReadUpdate(briefly, &looks[i].Group) })
 	}
 	r.addIntent(ctx, listings, looks)
 	r.clock.Each(len(looks), func(i int) { r.describe(ctx, &looks[i].Group) })

@@ -153,6 +153,9 @@ func (r *Reader) Input(ctx context.Context, g *Group, docs intent.Set) plan.Inpu
 		for _, doc := range plan.Undated(in) {
 			r.readHistory(ctx, doc)
 		}
+		if g.Fresh && plan.NeedsPredecessors(in) {
+			in.Predecessors, in.Err = r.store.Generations(ctx, g.Key)
+		}
 	}
 	in.Now = r.clock.Now()
 	return in

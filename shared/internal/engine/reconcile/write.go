@@ -1,11 +1,13 @@
 package reconcile
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
 	"time"
 
+	"github.com/ngkeeper/ngkeeper/events"
 	"github.com/ngkeeper/ngkeeper/shared/internal/aws/awsio"
 	"github.com/ngkeeper/ngkeeper/shared/internal/engine/observe"
 	"github.com/ngkeeper/ngkeeper/shared/internal/plan"
@@ -32,7 +34,7 @@ func (r *run) makeSteps(ctx context.Context, v *visit) {
 		if v.unfinished = v.unfinished || r.AWS.OutOfTime(fresh); v.unfinished {
 			break
 		}
-		v.memory.Begin(step, r.Token(), v.trigger, r.Now())
+		v.memory.Begin(step, r.Token(), v.cause(step), r.Now())
 		if v.unusable = !r.save(ctx, v); v.unusable {
 			return
 		}
@@ -61,6 +63,14 @@ func (r *run) makeSteps(ctx context.Context, v *visit) {
 	}
 }
 
+// cause is what the history says led to the step. The sweep only notices an edge, so the schedule is named instead.
+func (v *visit) cause(step plan.Step) string {
+	if v.trigger == events.TypeRepairRequested {
+		return cmp.Or(step.Trigger(), v.trigger)
+	}
+	return v.trigger
+}
+
 // whileFresh gives a context in which the step's call starts only while what it rests on is fresh.
 func whileFresh(ctx context.Context, look *observe.Look, step plan.Step) context.Context {
 	if step.Effect().TakesAway() {
@@ -70,6 +80,9 @@ func whileFresh(ctx context.Context, look *observe.Look, step plan.Step) context
 }
 
 func (v *visit) keepToAnnounce(ending plan.Ending) {
+	if ending.Pending.Step.Operation().Bookkeeping() {
+		return
+	}
 	memory := v.memory.Shared()
 	memory.Unpublished = append(slices.Clone(memory.Unpublished), ending)
 }
@@ -89,14 +102,16 @@ func (r *run) write(ctx context.Context, look *observe.Look, pending plan.Pendin
 		err = r.AWS.Resume(ctx, asg, step.Processes())
 	case plan.Tag:
 		err = r.AWS.Tag(ctx, asg, step.Tags())
-	case plan.Untag:
+	case plan.MarkAway:
+		err = r.AWS.SetOwnTag(ctx, asg, step.Changes[0].Key, step.Changes[0].To)
+	case plan.Untag, plan.UnmarkAway:
 		err = r.AWS.Untag(ctx, asg, step.Tags())
 	case plan.SetOnDemand:
 		err = r.AWS.SetOnDemand(ctx, asg, step.Base, step.Percent)
 	case plan.Resize:
 		updateID, err = r.AWS.Resize(ctx, look.Key, step.Send, pending.Token)
 	}
-	if err == nil {
+	if err == nil && !pending.Step.Operation().Bookkeeping() {
 		r.writes.Add(1)
 	}
 	return updateID, err

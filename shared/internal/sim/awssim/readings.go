@@ -42,14 +42,15 @@ func FirstReadings() Readings { return Readings{} }
 // SecondReadings is the other answer to every question.
 func SecondReadings() Readings {
 	return Readings{
-		OmittedSizesFromASG:    true,
-		CopyLag:                2 * time.Minute,
-		UpgradeResetsGroup:     true,
-		SuspensionSlowsUpgrade: true,
-		DegradedRefusesAll:     true,
-		TokensForgotten:        true,
-		MissingNodegroupDenied: true,
-		EventDelay:             90 * time.Second,
+		OmittedSizesFromASG:      true,
+		CopyLag:                  2 * time.Minute,
+		UpgradeResetsGroup:       true,
+		SuspensionSlowsUpgrade:   true,
+		DegradedRefusesAll:       true,
+		TokensForgotten:          true,
+		MissingNodegroupDenied:   true,
+		UpdateEqualToCopyIgnored: true,
+		EventDelay:               90 * time.Second,
 	}
 }
 

@@ -124,7 +124,7 @@ func TestABadDocumentGivesItsLineCauseAndFix(t *testing.T) {
 		return fmt.Sprintf("size: {min: 1}\nschedules:\n- name: night\n  timezone: %s\n  from: %q\n  to: \"0 7 * * *\"\n  size: {min: 0}", zone, from)
 	}
 	for text, words := range map[string][]string{
-		"size:\n  max: 0":                       {":2:", "at least 1", "min: 0 and desired: 0"},
+		"size:\n  max: 0":                       {":2:", "at least 1", "min: 0, desired: 0"},
 		night("UTC", "0 20 30 2 *"):             {":5:", "never"},
 		night("Europe/Berlim", "0 20 * * *"):    {":4:", "Europe/Berlim", "IANA"},
 		"note: x\npauseUntil: 2026-02-01 10:00": {":2:", "zone", "Z"},

@@ -52,42 +52,39 @@ func TestAGroupSleepsThroughTheWeekendAndWakesOnMonday(t *testing.T) {
 }
 
 func TestAGroupWakesWhateverHappenedOvernight(t *testing.T) {
-	for name, c := range map[string]struct {
-		overnight func(w *world)
-		wakesTo   string
-	}{
-		"the group is replaced": {func(w *world) {
+	for name, overnight := range map[string]func(w *world){
+		"the group is replaced": func(w *world) {
 			w.must(w.DeleteGroup(terraform, cluster, "dev"))
 			w.Advance(awssim.DeleteTime)
 			w.must(w.CreateGroup(terraform, spec("dev", "0/0/10")))
 			w.settle()
 			w.skipTo(dawn)
-		}, "1/1/10"},
-		"the table is lost": {func(w *world) {
+		},
+		"the table is lost": func(w *world) {
 			w.WipeTable()
 			w.settle()
 			w.skipTo(dawn)
-		}, "1/1/10"},
-		"the table is lost at the last moment":  {func(w *world) { w.skipTo(dawn); w.WipeTable() }, "1/1/10"},
-		"the stack is out for the closing hour": {func(w *world) { w.skipTo("2026-01-06 09:30") }, "1/4/10"},
-		"the window is removed":                 {func(w *world) { w.intend("dev", dayTime) }, "1/4/10"},
-		"the document is deleted":               {func(w *world) { w.withdraw("dev") }, "1/4/10"},
-		"the document is made invalid": {func(w *world) {
+		},
+		"the table is lost at the last moment":  func(w *world) { w.skipTo(dawn); w.WipeTable() },
+		"the stack is out for the closing hour": func(w *world) { w.skipTo("2026-01-06 09:30") },
+		"the window is removed":                 func(w *world) { w.intend("dev", dayTime) },
+		"the document is deleted":               func(w *world) { w.withdraw("dev") },
+		"the document is made invalid": func(w *world) {
 			w.intend("dev", "sise: {}")
 			w.settle()
 			w.skipTo(dawn)
-		}, "1/4/10"},
-		"the autoscaler adds a node": {func(w *world) {
+		},
+		"the autoscaler adds a node": func(w *world) {
 			w.autoscale("dev", 1)
 			w.settle()
 			w.skipTo(dawn)
-		}, "1/4/10"},
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			scenario(t, func(w *world) {
 				w.putToSleep()
-				c.overnight(w)
-				w.settle("dev resize " + c.wakesTo)
+				overnight(w)
+				w.settle("dev resize 1/4/10")
 			})
 		})
 	}
@@ -154,6 +151,10 @@ func TestClosingAWindowRemovesNoNode(t *testing.T) {
 		w.settle("batch resize 1/4/40")
 		w.autoscale("batch", 30)
 		w.skipTo(dawn)
+		w.settle()
+		w.expectOpen()
+		w.intend("batch", dayTime) // No later window may raise max again.
+		w.Advance(24 * time.Hour)
 		w.settle()
 		w.expectOne(plan.ShrinkBlocked, "20 nodes")
 		w.autoscale("batch", 6)

@@ -3,6 +3,7 @@ package e2e_test
 import (
 	"encoding/json"
 	"os"
+	"regexp"
 	"testing"
 	"time"
 
@@ -130,6 +131,10 @@ func TestWhatTheFirstReleaseBeganIsFinished(t *testing.T) {
 		w.skipTo("2026-01-05 23:00")
 		content, err := os.ReadFile("testdata/first-release.json")
 		w.must(err)
+		// The simulator numbers its ARNs afresh in each run.
+		for _, g := range w.Groups() {
+			content = regexp.MustCompile(`arn:aws:eks:[^"]*/`+g.Name+`/[^"]*`).ReplaceAllLiteral(content, []byte(g.ARN))
+		}
 		var records []struct {
 			PK, SK, Revision string
 			Data             json.RawMessage

@@ -32,7 +32,7 @@ func TestWindows(t *testing.T) {
 		},
 		{
 			name:  "a higher document is enforced although the wake-up is only reported",
-			given: append(inWindow[:2:2], saved("nights", inReport+byDefault+night), saved("web", "size: {min: 3, max: 20}"), dawn), when: []event{after(72 * time.Hour)},
+			given: append(inWindow[:2:2], saved("nights", inReport+byDefault+night), saved("web", "size: {min: 3, max: 20}"), dawn), when: []event{after(75 * time.Hour)},
 			steps: []string{"desired -> 4 (reported)"}, findings: []plan.Reason{plan.WakeOverdue, plan.Drifted}, says: []string{"still has 3 nodes and a max of 20"},
 		},
 		{

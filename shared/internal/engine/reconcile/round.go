@@ -103,7 +103,9 @@ func (r *run) plan(ctx context.Context, v *visit) {
 	in := r.Input(awsio.Until(ctx, v.look.Read.Add(readLasts)), &v.look.Group, v.look.Intent)
 	in.Leased, in.Caller = r.function, v.caller
 	p := plan.Make(in)
-	v.errs = append(v.errs, v.look.UpdateErr)
+	if err := v.look.UpdateErr; err != nil { // The plan makes a finding of it, if it lasts.
+		r.log.WarnContext(ctx, "could not read the update", "nodegroup", v.key.String(), "cause", err.Error())
+	}
 	switch {
 	case errors.Is(v.look.Err, awsio.ErrOutOfTime):
 		v.unfinished, r.timeIsUp = true, true

@@ -103,18 +103,23 @@ func (s *sweep) reviewAfresh(ctx context.Context, batch []*observe.Group) {
 	s.Each(len(batch), func(i int) { s.Refresh(ctx, batch[i]) })
 	var revisions []revision
 	for _, g := range batch {
+		var remembered *plan.Plan
+		if err := g.Err; err != nil && !g.Fresh && (s.survey.Partial == nil || errors.Is(err, awsio.ErrOutOfTime)) {
+			g.Err = nil
+			remembered = s.planRemembered(ctx, g)
+			if g.Err = err; remembered != nil {
+				addWork(s.work, g.Key, remembered) // The functions read for themselves, so a wake-up need not wait for drift.
+			}
+		}
 		if !errors.Is(g.Err, awsio.ErrOutOfTime) {
 			revisions = append(revisions, s.judge(g, s.plan(ctx, g))...)
 			continue
 		}
 		g.Err = nil
-		state := plan.Unknown
 		s.unreached++
-		if p := s.planRemembered(ctx, g); p != nil && !g.Fresh {
-			addWork(s.work, g.Key, p) // The functions read for themselves, so a wake-up need not wait for drift.
-			if !raisesDoubt(g, p) {
-				state = p.State
-			}
+		state := plan.Unknown
+		if remembered != nil && !raisesDoubt(g, remembered) {
+			state = remembered.State
 		}
 		s.next.States[state]++
 	}

@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/ngkeeper/ngkeeper/events"
 	"github.com/ngkeeper/ngkeeper/shared/internal/plan"
 	"github.com/ngkeeper/ngkeeper/shared/internal/sim/awssim"
 	"github.com/ngkeeper/ngkeeper/shared/internal/sim/rig"
@@ -193,4 +194,22 @@ func TestASurgeThatEndsDuringASweepIsNoFinding(t *testing.T) {
 	w.Sweep(t.Context())
 	w.expectSizes("web", "1/4/5")
 	w.expectNone(plan.ShrinkBlocked)
+}
+
+func TestAResizeThatEKSIgnoresIsNotCalledAppliedOrSentAgainAtOnce(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, rig.Options{Sim: awssim.Options{Readings: awssim.Readings{UpdateEqualToCopyIgnored: true, CopyLag: 30 * time.Minute}}})
+	w.add("web", "3/3/10")
+	w.intend("web", "size: {min: 3}")
+	w.settle()
+	w.must(w.ResizeASG(operator, cluster, "web", sizes("1/3/10")))
+	w.expectAfter(settling)
+	w.expectWebState(plan.Differs)
+	calls, applied := sent[*awssim.UpdateNodegroupConfig](w), published[events.ChangeApplied](w, events.TypeChangeApplied)
+	if len(calls) != 1 || len(applied) > 0 {
+		t.Fatalf("%d resizes were sent and %d called applied, want 1 and 0", len(calls), len(applied))
+	}
+	w.Advance(30 * time.Minute)
+	w.settle("web resize 3/3/10")
+	w.expectOpen()
 }

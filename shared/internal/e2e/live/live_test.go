@@ -103,8 +103,6 @@ func (a *account) says(phrases ...string) {
 }
 
 func TestItTellsTheTwoReadingsApart(t *testing.T) {
-	second := awssim.SecondReadings()
-	second.UpdateEqualToCopyIgnored = true
 	for name, c := range map[string]struct {
 		readings awssim.Readings
 		answers  []string
@@ -113,7 +111,7 @@ func TestItTellsTheTwoReadingsApart(t *testing.T) {
 			"next sweep? Yes", "token do? It returns the first update", "come from? EKS's copy", "reach the Auto Scaling group? Yes",
 			"lag? More than 5m0s", "exist? ResourceNotFoundException",
 		}},
-		"second": {second, []string{
+		"second": {awssim.SecondReadings(), []string{
 			"next sweep? Not this time", "token do? It starts a new update", "come from? The Auto Scaling group", "reach the Auto Scaling group? No, it succeeds",
 			"lag? This time it caught up after", "exist? AccessDeniedException",
 		}},

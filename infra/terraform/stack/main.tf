@@ -12,6 +12,7 @@ locals {
     Email        = var.email
     KmsKeyArn    = var.kms_key_arn
     OnDemand     = tostring(var.on_demand)
+    SelfManaged  = tostring(var.self_managed)
     NodeRoleArns = join(",", var.node_role_arns)
   }
 

@@ -49,6 +49,13 @@ variable "on_demand" {
   nullable    = false
 }
 
+variable "self_managed" {
+  description = "Whether to cover the Auto Scaling groups that have the tag ngkeeper:cluster."
+  type        = bool
+  default     = false
+  nullable    = false
+}
+
 variable "node_role_arns" {
   description = "With on_demand, the node roles for which apply may pass Auto Scaling's launch template check."
   type        = list(string)

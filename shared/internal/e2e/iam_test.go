@@ -3,7 +3,6 @@ package e2e_test
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"sync"
 	"testing"
 	"time"
@@ -39,7 +38,10 @@ func deployed(t *testing.T, s settings.Settings) *template.Stack {
 }
 
 func deploy(t *testing.T, s settings.Settings) *template.Stack {
-	parameters := map[string]string{"Prefix": s.Prefix, "OnDemand": strconv.FormatBool(s.OnDemand), "Mode": "enforce"}
+	parameters := map[string]string{"Prefix": s.Prefix, "Mode": "enforce"}
+	for _, each := range settings.Switches {
+		parameters[each.Parameter] = each.Value(s.Options)
+	}
 	if s.ReportOnly {
 		parameters["Mode"] = "report"
 	}

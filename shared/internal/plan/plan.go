@@ -39,8 +39,9 @@ type Input struct {
 
 // Options are the stack's settings that bear on decisions.
 type Options struct {
-	ReportOnly bool
-	OnDemand   bool
+	ReportOnly  bool
+	OnDemand    bool
+	SelfManaged bool
 }
 
 // State sums up a nodegroup in one word.

@@ -8,7 +8,8 @@ import (
 	"github.com/ngkeeper/ngkeeper/events"
 )
 
-// This file is everything that the functions may do. docs/permissions.md gives the reasons to a reviewer.
+// This file and those named after a stack option are everything that the functions may do.
+// docs/permissions.md gives the reasons to a reviewer.
 
 const (
 	anyNodegroup = "Nodegroups come and go, and the intent, not the stack, says which are managed."
@@ -30,9 +31,13 @@ var (
 	nodegroups = []string{arn("eks", "nodegroup/*")}
 	groups     = []string{arn("autoscaling", "autoScalingGroup:*:autoScalingGroupName/*")}
 	tagging    = []string{"autoscaling:CreateOrUpdateTags", "autoscaling:DeleteTags"}
+	suspending = []string{"autoscaling:SuspendProcesses", "autoscaling:ResumeProcesses"}
 	intentRoot = arn("ssm", "parameter${Prefix}")
 	documents  = []string{intentRoot + "/*"}
 	table      = []string{arn("dynamodb", "table/"+product)}
+
+	// reservedTags decide which groups ngkeeper may touch, and what they wake to. IAM looks up tag keys without regard to case.
+	reservedTags = map[string][]string{"aws:TagKeys": {clusterTag, nodegroupTag, joinTag, awakeTag}}
 )
 
 func (o options) grants(function string) []grant {
@@ -112,17 +117,10 @@ func (o options) enforceGrants() []grant {
 func (o options) applyGrants() []grant {
 	managed := conditions{"Null": present(hasCluster, hasNodegroup)}
 	return append([]grant{
-		{
-			sid: "SuspendAndResume", when: o.enforcing,
-			actions: []string{"autoscaling:SuspendProcesses", "autoscaling:ResumeProcesses"}, resources: groups, conditions: managed,
-		},
+		{sid: "SuspendAndResume", when: o.enforcing, actions: suspending, resources: groups, conditions: managed},
 		{
 			sid: "Tag", when: o.enforcing, actions: tagging, resources: groups,
-			conditions: conditions{
-				"Null": present(hasCluster, hasNodegroup, "aws:TagKeys"),
-				// These decide which groups ngkeeper may touch, and what they wake to. IAM looks up tag keys without regard to case.
-				"ForAllValues:StringNotEqualsIgnoreCase": {"aws:TagKeys": {clusterTag, nodegroupTag, joinTag, awakeTag}},
-			},
+			conditions: conditions{"Null": present(hasCluster, hasNodegroup, "aws:TagKeys"), "ForAllValues:StringNotEqualsIgnoreCase": reservedTags},
 		},
 		{
 			sid: "SetOnDemand", when: o.changesOnDemand,

@@ -4,9 +4,18 @@ import "github.com/aws/aws-cdk-go/awscdk/v2"
 
 // options holds the template's parameters and the conditions made from them.
 type options struct {
-	prefix, mode, onDemand, nodeRoles, email *string
+	stack                          awscdk.Stack
+	prefix, mode, nodeRoles, email *string
+	// switched holds the value of each of switches, by its parameter's name.
+	switched map[string]*string
 
-	enforcing, changesOnDemand, launches, hasEmail, hasKey awscdk.CfnCondition
+	enforcing, changesOnDemand, launches, selfManaged, hasEmail, hasKey awscdk.CfnCondition
+}
+
+// switches are the options that are true or false, and off by default.
+var switches = []struct{ parameter, setting, description string }{
+	{"OnDemand", "NGKEEPER_ON_DEMAND", "Whether apply may call UpdateAutoScalingGroup, which the intent field onDemand needs"},
+	{"SelfManaged", "NGKEEPER_SELF_MANAGED", "Whether to cover the Auto Scaling groups that have the tag " + joinTag},
 }
 
 // Parameter Store refuses a name that starts with aws or ssm in any letter case, or has over 15 levels, of which a
@@ -28,6 +37,7 @@ func newOptions(stack awscdk.Stack) options {
 		return awscdk.NewCfnParameter(stack, &name, &props).ValueAsString()
 	}
 	o := options{
+		stack: stack, switched: map[string]*string{},
 		prefix: parameter("Prefix", awscdk.CfnParameterProps{
 			Description:           new("The Parameter Store path that holds the intent"),
 			Default:               "/ngkeeper/intent",
@@ -39,11 +49,6 @@ func newOptions(stack awscdk.Stack) options {
 			Description:   new("In report mode, differences are flagged and no role can write to EKS or Auto Scaling"),
 			Default:       "enforce",
 			AllowedValues: &[]*string{new("enforce"), new("report")},
-		}),
-		onDemand: parameter("OnDemand", awscdk.CfnParameterProps{
-			Description:   new("Whether apply may call UpdateAutoScalingGroup, which the intent field onDemand needs"),
-			Default:       "false",
-			AllowedValues: &[]*string{new("true"), new("false")},
 		}),
 		nodeRoles: parameter("NodeRoleArns", awscdk.CfnParameterProps{
 			Description:           new("With OnDemand, the node roles for which apply may pass Auto Scaling's launch template check"),
@@ -58,6 +63,11 @@ func newOptions(stack awscdk.Stack) options {
 			ConstraintDescription: new("must be empty, or one e-mail address"),
 		}),
 	}
+	for _, s := range switches {
+		o.switched[s.parameter] = parameter(s.parameter, awscdk.CfnParameterProps{
+			Description: &s.description, Default: "false", AllowedValues: &[]*string{new("true"), new("false")},
+		})
+	}
 	key := parameter("KmsKeyArn", awscdk.CfnParameterProps{
 		Description:           new("The customer managed key of SecureString intent, if there is one"),
 		Default:               "",
@@ -65,18 +75,29 @@ func newOptions(stack awscdk.Stack) options {
 		ConstraintDescription: new("must be empty, or the ARN of a key and not of an alias"),
 	})
 
-	condition := func(name string, expression awscdk.ICfnConditionExpression) awscdk.CfnCondition {
-		return awscdk.NewCfnCondition(stack, &name, &awscdk.CfnConditionProps{Expression: expression})
-	}
-	o.enforcing = condition("Enforcing", awscdk.Fn_ConditionEquals(o.mode, "enforce"))
-	o.changesOnDemand = condition("ChangesOnDemand", awscdk.Fn_ConditionAnd(o.enforcing, awscdk.Fn_ConditionEquals(o.onDemand, "true")))
-	o.launches = condition("PassesLaunchCheck", awscdk.Fn_ConditionAnd(o.changesOnDemand, isNot(o.nodeRoles, "")))
-	o.hasEmail = condition("HasEmail", isNot(o.email, ""))
-	o.hasKey = condition("HasKey", isNot(key, ""))
+	o.enforcing = o.condition("Enforcing", awscdk.Fn_ConditionEquals(o.mode, "enforce"))
+	o.changesOnDemand = o.switchedOn("ChangesOnDemand", "OnDemand", o.enforcing)
+	o.launches = o.condition("PassesLaunchCheck", awscdk.Fn_ConditionAnd(o.changesOnDemand, isNot(o.nodeRoles, "")))
+	o.selfManaged = o.switchedOn("HasSelfManaged", "SelfManaged", nil)
+	o.hasEmail = o.condition("HasEmail", isNot(o.email, ""))
+	o.hasKey = o.condition("HasKey", isNot(key, ""))
 
 	awscdk.NewCfnRule(stack, new("PrefixHoldsOnlyIntent"), nil).AddAssertion(isNot(o.prefix, "/ngkeeper"),
 		new("Prefix cannot be /ngkeeper, which also holds /ngkeeper/stack. Use a path such as /ngkeeper/intent."))
 	return o
+}
+
+func (o options) condition(name string, expression awscdk.ICfnConditionExpression) awscdk.CfnCondition {
+	return awscdk.NewCfnCondition(o.stack, &name, &awscdk.CfnConditionProps{Expression: expression})
+}
+
+// switchedOn is the condition that one of switches is on, and that another condition holds, unless that is nil.
+func (o options) switchedOn(name, parameter string, and awscdk.CfnCondition) awscdk.CfnCondition {
+	on := awscdk.Fn_ConditionEquals(o.switched[parameter], "true")
+	if and != nil {
+		on = awscdk.Fn_ConditionAnd(and, on)
+	}
+	return o.condition(name, on)
 }
 
 func isNot(parameter *string, value string) awscdk.ICfnRuleConditionExpression {
@@ -85,10 +106,9 @@ func isNot(parameter *string, value string) awscdk.ICfnRuleConditionExpression {
 
 // settings is each function's environment.
 func (o options) settings() *map[string]*string {
-	return &map[string]*string{
-		"NGKEEPER_PREFIX":    o.prefix,
-		"NGKEEPER_TABLE":     new(product),
-		"NGKEEPER_MODE":      o.mode,
-		"NGKEEPER_ON_DEMAND": o.onDemand,
+	all := map[string]*string{"NGKEEPER_PREFIX": o.prefix, "NGKEEPER_TABLE": new(product), "NGKEEPER_MODE": o.mode}
+	for _, s := range switches {
+		all[s.setting] = o.switched[s.parameter]
 	}
+	return &all
 }

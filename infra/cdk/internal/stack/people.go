@@ -33,6 +33,7 @@ func (o options) readGrants() []grant {
 			sid: "ReadIntent", actions: []string{"ssm:GetParametersByPath", "ssm:GetParameterHistory", "ssm:ListTagsForResource"},
 			resources: []string{intentRoot, documents[0]}, wildcard: anyDocument,
 		},
+		{sid: readRefreshes.sid, when: o.selfManaged, actions: readRefreshes.actions, resources: readRefreshes.resources},
 		o.keyGrant("DecryptIntent", "kms:Decrypt"),
 		{sid: "ReadSettings", actions: []string{"ssm:GetParameter"}, resources: []string{arn("ssm", "parameter"+settingsParameter)}},
 		{sid: "ReadMemory", actions: []string{"dynamodb:GetItem", "dynamodb:Query"}, resources: table},

@@ -71,6 +71,20 @@ func (b *builder) addPolicy(function string, role awsiam.Role) awsiam.CfnPolicy 
 	return policy
 }
 
+// addOptionPolicy gives some functions a policy that exists only while the condition holds. Each further condition
+// within one policy would double the cases that CDK's validator has to try.
+func (b *builder) addOptionPolicy(id string, when awscdk.CfnCondition, functions []string, grants ...grant) {
+	var roles []*string
+	for _, function := range functions {
+		roles = append(roles, b.functions[function].Role().RoleName())
+	}
+	policy := awsiam.NewCfnPolicy(b.stack, new(id+"Policy"), &awsiam.CfnPolicyProps{
+		PolicyName: new(physicalName(id)), Roles: &roles, PolicyDocument: policyDocument(grants),
+	})
+	policy.CfnOptions().SetCondition(when)
+	explainWildcards(policy, grants)
+}
+
 func policyDocument(grants []grant) map[string]any {
 	var statements []any
 	for _, g := range grants {
@@ -94,4 +108,6 @@ func explainWildcards(policy awscdk.CfnResource, grants []grant) {
 		}
 	}
 	cdknag.NagSuppressions_AddResourceSuppressions(policy, &suppressions, nil)
+	// cdk-nag reads the reasons before the template is written. In it, they would take a tenth of the size allowed.
+	policy.AddDeletionOverride(new("Metadata"))
 }

@@ -54,6 +54,7 @@ func New(app awscdk.App, code Code) (awscdk.Stack, error) {
 	for _, name := range functionNames {
 		b.addFunction(name, sources[name]).Node().AddDependency(table)
 	}
+	b.addSelfManagedPolicies()
 	if err := b.addRules(); err != nil {
 		return nil, fmt.Errorf("reading events/rules.json: %w", err)
 	}

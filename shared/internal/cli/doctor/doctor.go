@@ -13,6 +13,7 @@ import (
 	"github.com/ngkeeper/ngkeeper/shared/internal/aws/store"
 	"github.com/ngkeeper/ngkeeper/shared/internal/cli/render"
 	"github.com/ngkeeper/ngkeeper/shared/internal/engine/account"
+	"github.com/ngkeeper/ngkeeper/shared/internal/engine/settings"
 	"github.com/ngkeeper/ngkeeper/shared/internal/plan"
 )
 
@@ -50,7 +51,7 @@ type Stack struct {
 
 // Run makes every check, whatever the earlier ones showed.
 func Run(ctx context.Context, acct *account.Account, stack Stack) []Check {
-	checks := []Check{settings(acct, stack)}
+	checks := []Check{stackSettings(acct, stack)}
 	checks = append(checks, sweeps(ctx, acct)...)
 	checks = append(checks, rules(ctx, acct), trail(ctx, acct), documents(ctx, acct))
 	return append(checks, nodegroups(ctx, acct))
@@ -64,10 +65,13 @@ func unreadable(name string, err error) Check {
 	return Check{name, Fail, err.Error(), finding.Fix}
 }
 
-func settings(acct *account.Account, stack Stack) Check {
+func stackSettings(acct *account.Account, stack Stack) Check {
 	const name = "Stack"
 	s := acct.Settings
-	detail := fmt.Sprintf("prefix %s, table %s, on-demand %t", s.Prefix, s.Table, s.OnDemand)
+	detail := fmt.Sprintf("prefix %s, table %s", s.Prefix, s.Table)
+	for _, each := range settings.Switches {
+		detail += fmt.Sprintf(", %s=%s", each.Parameter, each.Value(s.Options))
+	}
 	switch {
 	case stack.Err != nil:
 		return unreadable(name, stack.Err)

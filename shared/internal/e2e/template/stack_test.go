@@ -5,6 +5,7 @@ import (
 	"os"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -12,6 +13,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/ngkeeper/ngkeeper/shared/internal/e2e/template"
+	"github.com/ngkeeper/ngkeeper/shared/internal/engine/settings"
 	"github.com/ngkeeper/ngkeeper/shared/internal/fleet"
 	"github.com/ngkeeper/ngkeeper/shared/internal/intent"
 )
@@ -28,7 +30,10 @@ func TestTheTemplateCanBeDeployedAnywhereWithoutCDK(t *testing.T) {
 
 func TestTheFunctionsAndTheCLIGetTheSameSettings(t *testing.T) {
 	stack := template.Load(t, deployment(parameters{"Prefix": "/team/intent", "Mode": "report", "OnDemand": "true"}))
-	want := map[string]string{"NGKEEPER_PREFIX": "/team/intent", "NGKEEPER_TABLE": "ngkeeper", "NGKEEPER_MODE": "report", "NGKEEPER_ON_DEMAND": "true"}
+	want := map[string]string{"NGKEEPER_PREFIX": "/team/intent", "NGKEEPER_TABLE": "ngkeeper", "NGKEEPER_MODE": "report"}
+	for _, each := range settings.Switches {
+		want[each.Setting] = strconv.FormatBool(each.Parameter == "OnDemand")
+	}
 	if len(stack.Functions) != 3 {
 		t.Errorf("there are %d functions", len(stack.Functions))
 	}
@@ -43,8 +48,8 @@ func TestTheFunctionsAndTheCLIGetTheSameSettings(t *testing.T) {
 		}
 	}
 	parameter := must(template.Properties[struct{ Name, Value string }](stack, "AWS::SSM::Parameter"))["Settings"]
-	var settings map[string]string
-	if err := json.Unmarshal([]byte(parameter.Value), &settings); err != nil || parameter.Name != "/ngkeeper/stack" || !cmp.Equal(settings, want) {
+	var stored map[string]string
+	if err := json.Unmarshal([]byte(parameter.Value), &stored); err != nil || parameter.Name != "/ngkeeper/stack" || !cmp.Equal(stored, want) {
 		t.Errorf("the parameter is %+v (%v)", parameter, err)
 	}
 }
@@ -54,6 +59,7 @@ func TestBadOptionsAreRefusedBeforeAnythingIsDeployed(t *testing.T) {
 		"Prefix":       {"", "/", "ngkeeper/intent", "/ngkeeper/intent/", "/team/*", `/a"b`, "/ngkeeper", "/" + strings.Repeat("a", 256)},
 		"Mode":         {"", "Report"},
 		"OnDemand":     {"yes"},
+		"SelfManaged":  {"yes"},
 		"NodeRoleArns": {"*", nodeRole + ", " + nodeRole},
 		"Email":        {"ops", "a@example.com,b@example.com"},
 		"KmsKeyArn":    {"*", arn("kms", "alias/intent")},

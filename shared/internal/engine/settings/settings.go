@@ -1,4 +1,4 @@
-// Package settings reads the four values that configure a stack.
+// Package settings reads the values that configure a stack.
 package settings
 
 import (
@@ -12,12 +12,11 @@ import (
 	"github.com/ngkeeper/ngkeeper/shared/internal/plan"
 )
 
-// The names of the settings.
+// The names of the settings that are not Switches.
 const (
-	PrefixName   = "NGKEEPER_PREFIX"
-	TableName    = "NGKEEPER_TABLE"
-	ModeName     = "NGKEEPER_MODE"
-	OnDemandName = "NGKEEPER_ON_DEMAND"
+	PrefixName = "NGKEEPER_PREFIX"
+	TableName  = "NGKEEPER_TABLE"
+	ModeName   = "NGKEEPER_MODE"
 )
 
 // DefaultPrefix is where intent is kept unless NGKEEPER_PREFIX says otherwise.
@@ -39,7 +38,7 @@ func Parse(lookup func(name string) string) (Settings, error) {
 		Prefix: strings.TrimSuffix(cmp.Or(lookup(PrefixName), DefaultPrefix), "/"),
 		Table:  cmp.Or(lookup(TableName), "ngkeeper"),
 	}
-	var prefixErr, tableErr, modeErr, onDemandErr error
+	var prefixErr, tableErr, modeErr error
 	if err := intent.CheckName(s.Prefix, "cluster", "name"); err != nil {
 		prefixErr = fmt.Errorf("%s: %w", PrefixName, err)
 	}
@@ -47,8 +46,12 @@ func Parse(lookup func(name string) string) (Settings, error) {
 		tableErr = fmt.Errorf("%s is %q, which cannot name a DynamoDB table. Use 3 to 255 letters, digits and _.-", TableName, s.Table)
 	}
 	s.ReportOnly, modeErr = isSecond(ModeName, lookup(ModeName), "enforce", "report")
-	s.OnDemand, onDemandErr = isSecond(OnDemandName, lookup(OnDemandName), "false", "true")
-	return s, errors.Join(prefixErr, tableErr, modeErr, onDemandErr)
+	errs := []error{prefixErr, tableErr, modeErr}
+	for _, each := range Switches {
+		on, err := isSecond(each.Setting, lookup(each.Setting), "false", "true")
+		*each.field(&s.Options), errs = on, append(errs, err)
+	}
+	return s, errors.Join(errs...)
 }
 
 // isSecond reads a setting that has two values, of which the first is the default.

@@ -2,7 +2,6 @@ package rig
 
 import (
 	"encoding/json"
-	"strconv"
 
 	"github.com/ngkeeper/ngkeeper/shared/internal/aws/awsio"
 	"github.com/ngkeeper/ngkeeper/shared/internal/engine/settings"
@@ -14,9 +13,10 @@ func (r *Rig) PublishSettings() error {
 	if stack.ReportOnly {
 		mode = "report"
 	}
-	text, _ := json.Marshal(map[string]string{ // Strings always marshal.
-		settings.PrefixName: stack.Prefix, settings.TableName: stack.Table,
-		settings.ModeName: mode, settings.OnDemandName: strconv.FormatBool(stack.OnDemand),
-	})
+	values := map[string]string{settings.PrefixName: stack.Prefix, settings.TableName: stack.Table, settings.ModeName: mode}
+	for _, each := range settings.Switches {
+		values[each.Setting] = each.Value(stack.Options)
+	}
+	text, _ := json.Marshal(values) // Strings always marshal.
 	return r.PutParameter("cloudformation", awsio.StackParameter, string(text))
 }

@@ -20,6 +20,7 @@ module "stack" {
   email          = try(var.options.email, null)
   kms_key_arn    = try(var.options.kms_key_arn, null)
   on_demand      = try(var.options.on_demand, null)
+  self_managed   = try(var.options.self_managed, null)
   node_role_arns = try(var.options.node_role_arns, null)
 }
 

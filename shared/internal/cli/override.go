@@ -72,11 +72,7 @@ type overriding struct {
 }
 
 func (a *app) startOverride(ctx context.Context, args []string) (o overriding, err error) {
-	if o.session, o.target, err = a.connectTo(ctx, args); err != nil {
-		return o, err
-	}
-	a.warnIfNoStack(o.session)
-	if o.snapshot, err = a.read(ctx, o.session, o.target); err != nil {
+	if o.session, o.target, o.snapshot, err = a.readTarget(ctx, args); err != nil {
 		return o, err
 	}
 	o.saved = o.snapshot.Plan(ctx, o.snapshot.Intent)

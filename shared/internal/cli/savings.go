@@ -55,16 +55,11 @@ Exit codes: 0 success, 1 error, nothing matches or anything is unread.`,
 }
 
 func (a *app) savings(ctx context.Context, args []string, since time.Duration, perHour float64, format format) (result render.Savings, err error) {
-	s, target, err := a.connectTo(ctx, args)
+	s, target, snapshot, err := a.readTarget(ctx, args)
 	if err != nil {
 		return result, err
 	}
-	a.warnIfNoStack(s)
 	entries, err := s.writesTo(ctx, target)
-	if err != nil {
-		return result, err
-	}
-	snapshot, err := a.read(ctx, s, target)
 	if err != nil {
 		return result, err
 	}

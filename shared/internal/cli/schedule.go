@@ -68,12 +68,7 @@ func (a *app) withFiles(cmd *cobra.Command, path string, do func([]intentdir.Fil
 }
 
 func (a *app) schedule(ctx context.Context, args []string, files []intentdir.File, from *moment, length time.Duration, format format) error {
-	s, target, err := a.connectTo(ctx, args)
-	if err != nil {
-		return err
-	}
-	a.warnIfNoStack(s)
-	snapshot, err := a.read(ctx, s, target)
+	s, target, snapshot, err := a.readTarget(ctx, args)
 	if err != nil {
 		return err
 	}

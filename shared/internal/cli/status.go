@@ -28,13 +28,18 @@ Exit codes: 0 whatever the states, 1 if nothing matches or anything is unread.`,
 	return cmd
 }
 
-func (a *app) status(ctx context.Context, args []string, format format) error {
-	s, target, err := a.connectTo(ctx, args)
-	if err != nil {
-		return err
+// readTarget connects, and reads the target in args.
+func (a *app) readTarget(ctx context.Context, args []string) (s *session, target preview.Target, snapshot *preview.Snapshot, err error) {
+	if s, target, err = a.connectTo(ctx, args); err != nil {
+		return nil, target, nil, err
 	}
 	a.warnIfNoStack(s)
-	snapshot, err := a.read(ctx, s, target)
+	snapshot, err = a.read(ctx, s, target)
+	return s, target, snapshot, err
+}
+
+func (a *app) status(ctx context.Context, args []string, format format) error {
+	s, target, snapshot, err := a.readTarget(ctx, args)
 	if err != nil {
 		return err
 	}

@@ -9,10 +9,10 @@ import (
 	"github.com/ngkeeper/ngkeeper/shared/internal/sim/awssim"
 )
 
-// Run tells five stories, each in an account of its own. It needs no file, credentials or network.
+// Run tells six stories, each in an account of its own. It needs no file, credentials or network.
 func Run(ctx context.Context, out *screen.Screen) error {
 	out.Linef("The real functions on a simulated AWS account. Times are m:ss, sizes min/desired/max.")
-	for _, tell := range []func(*story){newGroup, minAboveDesired, fixedSize, scaleToZero, falseDrift} {
+	for _, tell := range []func(*story){night, newGroup, minAboveDesired, fixedSize, scaleToZero, falseDrift} {
 		s := newStory(ctx, out)
 		if tell(s); s.err != nil {
 			return s.err
@@ -29,7 +29,7 @@ func newGroup(s *story) {
 	s.play("terraform", "creates prod/web, which has no Auto Scaling group yet", s.CreateGroup("terraform", s.spec(2, 2, 5)))
 	s.pass(4*time.Minute + 30*time.Second)
 	s.EnableTrail(false)
-	s.play("a person", "resumes AZRebalance, and the event is lost", s.Resume("person", cluster, s.name, "AZRebalance"))
+	s.play("a person", "resumes AZRebalance, and the event is lost", s.Resume("person", s.cluster, s.name, "AZRebalance"))
 	s.pass(90 * time.Second)
 	s.end()
 }
@@ -62,7 +62,7 @@ func scaleToZero(s *story) {
 	spec.Spot, spec.OnDemandBase = true, 2
 	s.must(s.AddGroup(spec))
 	sizes := awssim.Sizes{Max: 1}
-	s.attempt("a script", sizes, s.ResizeASG("script", cluster, s.name, sizes))
+	s.attempt("a script", sizes, s.ResizeASG("script", s.cluster, s.name, sizes))
 	s.save("size: {min: 0, desired: 0, max: 1, shrinkFrom: 2}", "onDemand: {baseCapacity: 0}", "acceptRisks: [mixed-capacity]")
 	s.pass(4 * time.Minute)
 	s.end()
@@ -71,12 +71,12 @@ func scaleToZero(s *story) {
 func falseDrift(s *story) {
 	s.begin("batch", "Values that EKS computes look like drift to a tool that compares everything")
 	s.must(s.AddGroup(s.spec(2, 4, 8)))
-	s.must(s.HideResources(cluster, s.name, true))
+	s.must(s.HideResources(s.cluster, s.name, true))
 	s.save("size: {min: 2, max: 8}")
 	s.pass(5 * time.Minute)
-	s.play("EKS", "starts to list resources for the nodegroup", s.HideResources(cluster, s.name, false))
+	s.play("EKS", "starts to list resources for the nodegroup", s.HideResources(s.cluster, s.name, false))
 	s.pass(20 * time.Minute)
-	s.play("EKS", "names a new Auto Scaling group", s.ReplaceASG(cluster, s.name))
+	s.play("EKS", "names a new Auto Scaling group", s.ReplaceASG(s.cluster, s.name))
 	s.pass(5 * time.Minute)
 	s.tally()
 	s.end()

@@ -16,6 +16,8 @@ func TestEveryStoryEndsWellWithinTwoScreens(t *testing.T) {
 	}
 	rest := out.String()
 	for _, want := range []string{
+		"20:00  enforce    min 2 -> 0, max 10 -> 1, desired 6 -> 0", "22:00  enforce    min 0 -> 2", "23:00  enforce    min 2 -> 0",
+		"07:00  enforce    min 0 -> 2", "dev/web is InSync: 2/6/10, 6 in service",
 		"suspend AZRebalance, on CreateAutoScalingGroup", "suspend AZRebalance, asked by the drift sweep", "prod/web is InSync: 2/2/5, 2 in service, AZRebalance suspended",
 		"fails: Minimum capacity 3", "desired 1 -> 2", "min 1 -> 3, desired 2 -> 3, in one call", "prod/api is InSync: 3/3/10, 3 in service",
 		"min 1 -> 3, max 1 -> 3, desired 1 -> 3", "fails: desired capacity 3", "prod/db is InSync: 2/2/2, 2 in service",
@@ -27,7 +29,7 @@ func TestEveryStoryEndsWellWithinTwoScreens(t *testing.T) {
 			t.Fatalf("%q is missing or out of order in:\n%s", want, &out)
 		}
 	}
-	if lines := strings.Count(out.String(), "\n"); lines > 48 {
+	if lines := strings.Count(out.String(), "\n"); lines > 60 {
 		t.Errorf("the demo takes %d lines", lines)
 	}
 }

@@ -18,15 +18,14 @@ import (
 	"github.com/ngkeeper/ngkeeper/shared/internal/sim/rig"
 )
 
-const cluster = "prod"
-
 // story is one nodegroup in an account of its own. It prints what the simulator and the table say, never what it expects.
 type story struct {
 	*rig.Rig
-	ctx   context.Context
-	out   *screen.Screen
-	name  string
-	start time.Time
+	ctx           context.Context
+	out           *screen.Screen
+	cluster, name string
+	// clock gives the time that a row starts with.
+	clock func(time.Time) string
 	rows  []screen.Row
 	// told counts the entries of the history that are in rows.
 	told int
@@ -35,7 +34,11 @@ type story struct {
 
 func newStory(ctx context.Context, out *screen.Screen) *story {
 	r := rig.New(rig.Options{Options: plan.Options{OnDemand: true}})
-	return &story{Rig: r, ctx: ctx, out: out, start: r.Now()}
+	start := r.Now()
+	return &story{Rig: r, ctx: ctx, out: out, cluster: "prod", clock: func(at time.Time) string {
+		since := at.Sub(start)
+		return fmt.Sprintf("%2d:%02d", since/time.Minute, since%time.Minute/time.Second)
+	}}
 }
 
 func (s *story) begin(name, title string) {
@@ -45,15 +48,13 @@ func (s *story) begin(name, title string) {
 }
 
 func (s *story) spec(least, desired, most int) awssim.GroupSpec {
-	return awssim.GroupSpec{Cluster: cluster, Name: s.name, Sizes: awssim.Sizes{Min: least, Desired: desired, Max: most}}
+	return awssim.GroupSpec{Cluster: s.cluster, Name: s.name, Sizes: awssim.Sizes{Min: least, Desired: desired, Max: most}}
 }
 
 func (s *story) must(err error) { s.err = cmp.Or(s.err, err) }
 
 func (s *story) say(at time.Time, style screen.Style, who, what string) {
-	since := at.Sub(s.start)
-	clock := fmt.Sprintf("%2d:%02d", since/time.Minute, since%time.Minute/time.Second)
-	s.rows = append(s.rows, append(screen.Cells(screen.Faint, clock), screen.Cells(style, fmt.Sprintf("%-9s", who), what)...))
+	s.rows = append(s.rows, append(screen.Cells(screen.Faint, s.clock(at)), screen.Cells(style, fmt.Sprintf("%-9s", who), what)...))
 }
 
 func (s *story) play(who, what string, err error) {
@@ -62,7 +63,7 @@ func (s *story) play(who, what string, err error) {
 }
 
 func (s *story) save(lines ...string) {
-	s.play("intent", lines[0], s.PutParameter("person", s.Settings().Prefix+"/"+cluster+"/"+s.name, strings.Join(lines, "\n")))
+	s.play("intent", lines[0], s.PutParameter("person", s.Settings().Prefix+"/"+s.cluster+"/"+s.name, strings.Join(lines, "\n")))
 	if len(lines) > 1 {
 		s.rows = append(s.rows, screen.Cells(screen.Plain, "", "", strings.Join(lines[1:], ", ")))
 	}
@@ -70,9 +71,9 @@ func (s *story) save(lines ...string) {
 
 // resizeInTerraform sends new bounds with the desired size as it is, as Terraform's provider does.
 func (s *story) resizeInTerraform(least, most int) {
-	group, _ := s.Group(cluster, s.name)
+	group, _ := s.Group(s.cluster, s.name)
 	sizes := awssim.Sizes{Min: least, Desired: group.ASG.Sizes.Desired, Max: most}
-	s.attempt("terraform", sizes, s.UpdateGroup("terraform", cluster, s.name, sizes))
+	s.attempt("terraform", sizes, s.UpdateGroup("terraform", s.cluster, s.name, sizes))
 }
 
 func (s *story) attempt(who string, sizes awssim.Sizes, err error) {
@@ -88,7 +89,7 @@ func (s *story) attempt(who string, sizes awssim.Sizes, err error) {
 func (s *story) pass(d time.Duration) {
 	s.Run(s.ctx, d)
 	s.must(errors.Join(s.TakeFailures()...))
-	entries, err := s.Reader("demo").Store.History(s.ctx, cluster, s.name)
+	entries, err := s.Reader("demo").Store.History(s.ctx, s.cluster, s.name)
 	if s.must(err); err != nil {
 		return
 	}
@@ -122,12 +123,12 @@ func (s *story) tally() {
 // end prints the story, with the nodegroup's true state and the planner's word for it.
 func (s *story) end() {
 	reader := s.Reader("demo")
-	look := reader.Look(s.ctx, fleet.Enforce, &observe.Listings{}, fleet.Key{Cluster: cluster, Name: s.name})[0]
+	look := reader.Look(s.ctx, fleet.Enforce, &observe.Listings{}, fleet.Key{Cluster: s.cluster, Name: s.name})[0]
 	p := plan.Make(reader.Input(s.ctx, &look.Group, look.Intent))
 	if s.must(p.Err); s.err != nil {
 		return
 	}
-	group, _ := s.Group(cluster, s.name)
+	group, _ := s.Group(s.cluster, s.name)
 	state := fmt.Sprintf("%s is %s: %s, %d in service", look.Key, p.State, group.ASG.Sizes, group.ASG.InService)
 	if len(group.ASG.Suspended) > 0 {
 		state += ", " + strings.Join(group.ASG.Suspended, ", ") + " suspended"

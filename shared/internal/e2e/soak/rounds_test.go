@@ -39,12 +39,13 @@ func (s script) at(n int, do func()) (reached func() bool) {
 // atEachCall plays a script for call 0, 1 and so on, until it reports that the call never came.
 func atEachCall(t *testing.T, play func(s script, call int) (reached bool)) {
 	t.Parallel()
-	calls := 0
-	for reached := true; reached && !t.Failed(); calls++ {
-		t.Run(fmt.Sprint("call ", calls), func(t *testing.T) { reached = play(newScript(t), calls) })
-	}
-	if calls < 10 && !t.Failed() {
-		t.Errorf("the script made only %d calls", calls-1)
+	for call, more := 0, true; more; call++ {
+		more = false // It stays so if the subtest fails, or is not run.
+		t.Run(fmt.Sprint("call ", call), func(t *testing.T) {
+			if more = play(newScript(t), call); !more && call < 10 {
+				t.Errorf("the script made only %d calls", call)
+			}
+		})
 	}
 }
 

@@ -109,8 +109,8 @@ func TestIntentWritesZeroAndLeavesOutWhatIsUnset(t *testing.T) {
 			`{"schedules": [{"name": "a", "size": {"min": 0, "shrinkFrom": "any"}}, {"name": "b"}]}`,
 		},
 		"nights": {
-			`{ match = { cluster = "dev-*" }, sleep = merge(yamldecode("holidays: [2027-12-25]"), { timezone = "UTC", awake = "Mon-Fri 07:00-20:00", nodes = null }) }`,
-			`{"match": {"cluster": "dev-*"}, "sleep": {"timezone": "UTC", "awake": "Mon-Fri 07:00-20:00", "holidays": ["2027-12-25T00:00:00Z"]}}`,
+			`{ match = { cluster = "dev-*" }, sleep = { timezone = "UTC", awake = "Mon-Fri 07:00-20:00", holidays = ["2027-12-25"], nodes = null } }`,
+			`{"match": {"cluster": "dev-*"}, "sleep": {"timezone": "UTC", "awake": "Mon-Fri 07:00-20:00", "holidays": ["2027-12-25"]}}`,
 		},
 		"exempt": {`{ sleep = "never", awakeUntil = "2027-01-31T18:00:00Z", asleepUntil = null }`, `{"sleep": "never", "awakeUntil": "2027-01-31T18:00:00Z"}`},
 		// ngkeeper refuses these, so they must reach it as they are.

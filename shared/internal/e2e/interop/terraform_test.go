@@ -151,6 +151,37 @@ func TestAReplacementStartsAtTheLiveSizeAndIsCovered(t *testing.T) {
 	equal(t, "the tag", w.group("named").ASG.Tags["team"].Value, "data")
 }
 
+func TestAnApplyInTheNightLeavesASleepingGroupAndItsReplacementToWake(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, awssim.FirstReadings())
+	root := newWorkspace(t, "following", w.url)
+	root.set(`intent = {
+		nights = { match = {}, sleep = { timezone = "UTC", awake = "Mon-Sun 07:00-20:00" } }
+		web    = { size = { min = 1, desired = 2, max = 10 } }
+		system = { size = { min = 2, max = 2 }, sleep = "never" }
+	}`).apply()
+	w.settle()
+	w.autoscale("web", 7)
+	skipTo := func(hour int) {
+		next := w.Now().Truncate(24 * time.Hour).Add(time.Duration(hour) * time.Hour)
+		if next.Before(w.Now()) {
+			next = next.AddDate(0, 0, 1)
+		}
+		w.Advance(next.Sub(w.Now()))
+		w.settle()
+	}
+
+	skipTo(20)
+	w.hasSizes(map[string]string{"web": "0/0/1", "system": "2/2/2"})
+	root.planIsEmpty()
+	says(t, root.apply("-var", "instance_type=m7i.large"), "2 added, 0 changed, 2 destroyed")
+	w.settle()
+	w.hasSizes(map[string]string{"web": "0/0/1", "system": "2/2/2"})
+
+	skipTo(7)
+	w.hasSizes(map[string]string{"web": "1/7/10", "system": "2/2/2"})
+}
+
 func TestDestroyResumesAndShrinksNothing(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, awssim.FirstReadings())

@@ -13,6 +13,9 @@ import (
 const (
 	firstRetry   = 2 * time.Minute
 	longestRetry = time.Hour
+	// A denied step is tried at every sweep at first, and never rests long, so that a mended permission soon takes effect.
+	deniedTries = 10
+	deniedRetry = 5 * time.Minute
 )
 
 // Failure is a run of failed attempts at one goal.
@@ -54,18 +57,20 @@ func (m *Common) failed(step Step) bool {
 
 func (m *Common) countFailure(step Step, result Result, now time.Time) {
 	failure := Failure{Goal: step.goal(), Count: 1, At: now, Denied: result.Outcome == Denied, Action: step.Action, Code: result.Code, Message: result.Message}
-	if last := m.Failures[step.failureKey()]; last.Goal == failure.Goal && !last.Denied {
+	if last := m.Failures[step.failureKey()]; last.Goal == failure.Goal && last.Denied == failure.Denied {
 		failure.Count += last.Count
 	}
 	put(&m.Failures, step.failureKey(), failure)
 }
 
-// retryAt is when a step that failed may be tried again. A denied one is tried at every sweep, so that mending the
-// permission takes effect at once.
+// retryAt is when a step that failed may be tried again.
 func (m *Common) retryAt(step Step) time.Time {
 	failure, failed := m.Failures[step.failureKey()]
-	if !failed || failure.Denied || failure.Goal != step.goal() {
+	switch {
+	case !failed, failure.Goal != step.goal(), failure.Denied && (failure.Count < deniedTries || step.Wakes):
 		return time.Time{}
+	case failure.Denied:
+		return failure.At.Add(deniedRetry)
 	}
 	return failure.At.Add(min(firstRetry<<min(failure.Count-1, 10), longestRetry))
 }

@@ -126,6 +126,8 @@ func (m *EnforceMemory) tagSteps(g group, p period, resizes []Step) (out result)
 			SpentTag{Tag: record.Tag, Left: step.After, BoundsMoved: !sameBounds(step.Before, step.After), At: g.Now})
 	}
 	switch {
+	case record == nil && slices.ContainsFunc(resizes, func(s Step) bool { return !s.Held() }):
+		return out // Only one write can be pending, and the resize will still be under way.
 	case record == nil && present && !slices.ContainsFunc(m.Spent, func(s SpentTag) bool { return s.Removed && hasAwakeTag(g, s.Tag) }):
 		c.op, c.source.doc = UnmarkAway, cmp.Or(g.intent.Sleep.Doc, g.intent.Schedules.Doc)
 	case record == nil || !p.away() || !record.WakePending || record.Tag == (fleet.Sizes{}) || hasAwakeTag(g, record.Tag):

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ngkeeper/ngkeeper/shared/internal/e2e/soak/judge"
 	"github.com/ngkeeper/ngkeeper/shared/internal/fleet"
 	"github.com/ngkeeper/ngkeeper/shared/internal/sim/awssim"
 )
@@ -33,7 +34,10 @@ var allChanges = []change{
 	{"process or tag dropped", 0.6, 3, (*history).dropSomething},
 	{"document deleted and put back", 0.3, 2, (*history).recreate},
 	{"cluster paused", 0.15, 2, (*history).pauseCluster},
-	{"table lost", 0.2, 2, (*history).loseTable},
+	{"woken or put to sleep by hand", 0.5, 4, (*history).override},
+	{"table lost", 0.25, 2, func(h *history) bool { h.loseTable(); return true }},
+	{"table restored", 0.25, 2, (*history).restoreTable},
+	{"own sizes' tag changed", 0.35, 3, func(h *history) bool { return h.theme.timetable && toGroup((*history).meddleWithTag)(h) }},
 	{"autoscaler", 0.85, 5, func(h *history) bool { return h.theme.employs(fleet.Enforce) && toGroup((*history).autoscale)(h) }},
 	{"Terraform resizes", 0.35, 3, toGroup((*history).terraform)},
 	{"person at the console", 0.5, 4, toGroup((*history).meddle)},
@@ -51,7 +55,10 @@ var allChanges = []change{
 		hang := g.Status != "UPDATING"
 		return fmt.Sprint(hang), h.HangUpdates(g.Cluster, g.Name, hang)
 	})},
-	{"Auto Scaling group replaced", 0.08, 1, toGroup(func(h *history, g awssim.Group) (string, error) { return "", h.ReplaceASG(g.Cluster, g.Name) })},
+	{"Auto Scaling group replaced", 0.08, 1, toGroup(func(h *history, g awssim.Group) (string, error) {
+		h.judge.TagMeddled(g.ARN, "")
+		return "", h.ReplaceASG(g.Cluster, g.Name)
+	})},
 	{"nodegroup replaced", 0.2, 2, toGroup((*history).replace)},
 	{"nodegroup deleted", 0.1, 1, toGroup(func(h *history, g awssim.Group) (string, error) {
 		return "", h.DeleteGroup("terraform", g.Cluster, g.Name)
@@ -120,18 +127,14 @@ func (h *history) populate() {
 		must(h.AddGroup(spec))
 		h.tell("add %+v", spec)
 	}
+	if h.births = append(h.births, h.Now()); h.chance(0.85) {
+		h.Advance(2 * judge.YoungFor)
+	}
 	for i, id := range h.theme.ids {
 		if i == 0 || h.chance(0.75) {
 			h.put(id, h.edited(id, 1+h.IntN(3)))
 		}
 	}
-}
-
-func (h *history) loseTable() bool {
-	h.fault("table lost", nil)
-	h.judge.TableLost()
-	h.WipeTable()
-	return true
 }
 
 func (h *history) autoscale(g awssim.Group) (string, error) {
@@ -215,6 +218,10 @@ func (h *history) replace(g awssim.Group) (string, error) {
 		}
 	}
 	spec := h.spec(g.Cluster, name)
+	if h.theme.timetable && g.ASG.Sizes.Max >= g.MaxUnavailable && h.chance(0.6) {
+		spec.Sizes, spec.MaxUnavailable = g.ASG.Sizes, g.MaxUnavailable // As the sizes module has it.
+	}
+	h.births = append(h.births, h.Now())
 	return fmt.Sprintf("by %+v", spec), h.CreateGroup("terraform", spec)
 }
 
@@ -224,6 +231,7 @@ func (h *history) create() bool {
 	if h.CreateGroup("terraform", spec) != nil {
 		return false
 	}
+	h.births = append(h.births, h.Now())
 	h.tell("create %+v", spec)
 	return true
 }

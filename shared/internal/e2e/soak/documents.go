@@ -17,6 +17,8 @@ type theme struct {
 	edits []func(*history, *model.Document)
 	// meddlings are what a person at the console does to the same fields.
 	meddlings []string
+	// timetable says that the documents have windows or sleep.
+	timetable bool
 }
 
 func (t theme) employs(function fleet.Function) bool {
@@ -43,7 +45,12 @@ func (h *history) newTheme() (t theme) {
 	}
 	for t.edits == nil {
 		allow(0.5, "sizes", editSize, editShrink, editShrink, editOneSize, editOneSize)
-		allow(0.25, "sizes", editWindows, editWindows)
+		before := len(t.edits)
+		allow(0.22, "sizes", editWindows, editWindows)
+		allow(0.3, "sizes", editSleep, editSleep, editSleep)
+		if t.timetable = len(t.edits) > before; t.timetable {
+			allow(0.2, "sizes", editOverride)
+		}
 		allow(0.17, "processes", editProcesses, editProcesses)
 		allow(0.1, "tags", editTags, editTags)
 		allow(0.1, "on-demand", editOnDemand, editOnDemand)
@@ -64,7 +71,7 @@ func (h *history) edited(id string, edits int) model.Document {
 	}
 	for edits > 0 {
 		next := doc
-		if pick(h, h.theme.edits...)(h, &next); agreesWithItself(next) {
+		if pick(h, h.theme.edits...)(h, &next); agreesWithItself(next) && maySleep(id, next) {
 			doc, edits = next, edits-1
 		} else if h.chance(0.05) {
 			edits--
@@ -93,6 +100,11 @@ func agreesWithItself(doc model.Document) bool {
 		valid = valid && fits(s, true)
 	}
 	return valid
+}
+
+// maySleep restates the rule that sleep under _all needs a condition.
+func maySleep(id string, doc model.Document) bool {
+	return doc.Sleep == nil || doc.Sleep.Never || !strings.HasPrefix(id, "_all/") || (doc.Match != nil && (doc.Match.Nodegroup != "" || doc.Match.Labels != nil))
 }
 
 // perhaps gives a number from low to high with the chance p, and otherwise nil.
@@ -136,26 +148,6 @@ func editOneSize(h *history, doc *model.Document) {
 		size.Request = pick(h, "", "once", "again")
 	default:
 		size.Pinned = !size.Pinned
-	}
-}
-
-func editWindows(h *history, doc *model.Document) {
-	if doc.Windows != nil && h.chance(0.4) {
-		doc.Windows = pick(h, nil, []model.Window{}, doc.Windows[min(1, len(doc.Windows)):])
-		return
-	}
-	doc.Size.Min, doc.Size.Max = cmp.Or(doc.Size.Min, h.perhaps(0.9, 0, 3)), cmp.Or(doc.Size.Max, h.perhaps(0.6, 4, 10))
-	const half, day = 30 * time.Minute, 24 * time.Hour
-	from := h.Now().Sub(h.Now().Truncate(day)).Truncate(half) + time.Duration(h.IntN(4)-1)*half
-	doc.Windows = nil
-	for _, name := range []string{"night", "later"}[:pick(h, 1, 1, 2)] {
-		to := from + time.Duration(1+h.IntN(4))*half
-		size := model.Size{Min: h.perhaps(0.9, 0, 0), Desired: h.perhaps(0.9, 0, 1), Max: h.perhaps(0.2, 1, 3), ShrinkFrom: h.ceiling(0.9)}
-		if h.chance(0.3) {
-			size = model.Size{Min: h.perhaps(0.5, 2, 5), Desired: h.perhaps(0.5, 4, 8), Max: h.perhaps(0.7, 8, 12)}
-		}
-		doc.Windows = append(doc.Windows, model.Window{Name: name, From: (from + day) % day, To: (to + day) % day, Size: size})
-		from = to + pick(h, -half, 0, 0, half)
 	}
 }
 
@@ -248,7 +240,7 @@ func (h *history) deleteDocument() bool {
 // withdrawWinner takes away a document that has another beneath it.
 func (h *history) withdrawWinner() bool {
 	intent := model.For(model.Group{Cluster: "prod", Name: "web", Labels: matches["prod/team"].Labels}, h.library.Live())
-	field := pick(h, model.Processes, model.Base, model.Desired, model.Desired, model.Max, model.Schedules)
+	field := pick(h, model.Processes, model.Base, model.Desired, model.Desired, model.Max, model.Schedules, model.Sleeping)
 	setters, winners := intent.Setters(field), intent.Winners(field)
 	if len(setters) < 2 && (field != model.Desired || len(intent.Overruled(h.Now())) == 0) {
 		return false
@@ -260,7 +252,9 @@ func (h *history) withdrawWinner() bool {
 	case 1:
 		h.put(v.ID, model.Document{Match: doc.Match})
 	default:
-		editMatch(h, &doc)
+		if editMatch(h, &doc); !maySleep(v.ID, doc) {
+			return false
+		}
 		h.put(v.ID, doc)
 	}
 	return true

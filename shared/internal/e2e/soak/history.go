@@ -23,6 +23,8 @@ type history struct {
 	faultRate, eventFaultRate float64
 	queue                     []awssim.Delivery
 	struck                    int
+	// backups restore the table to earlier times.
+	backups []func()
 	// changing names the change being made, and created counts the generated names.
 	changing string
 	created  int
@@ -38,6 +40,7 @@ func runSeed(seed uint64, verbose bool) (*trial, *judge.Violation) {
 		if h.judge.Violation != nil {
 			return h.trial, h.judge.Violation
 		}
+		h.backups = append(h.backups, h.backUp())
 		h.wait()
 		h.changeSomething()
 	}
@@ -61,7 +64,7 @@ func newHistory(seed uint64, verbose bool) *history {
 	readings := awssim.Readings{
 		OmittedSizesFromASG: h.chance(0.5), CopyLag: pick(h, 5*time.Second, 3*time.Minute, 0), UpgradeResetsGroup: h.chance(0.5),
 		SuspensionSlowsUpgrade: h.chance(0.5), DegradedRefusesAll: h.chance(0.5), TokensForgotten: h.chance(0.5),
-		EventDelay: pick(h, 0, 0, 20*time.Second),
+		UpdateEqualToCopyIgnored: h.chance(0.3), MissingNodegroupDenied: h.chance(0.2), EventDelay: pick(h, 0, 0, 20*time.Second),
 	}
 	stack := judge.Stack{ReportOnly: h.chance(0.02), OnDemand: h.chance(0.9)}
 	h.trial = newTrial(seed, readings, stack, verbose)
@@ -86,7 +89,7 @@ func (h *history) follow() {
 }
 
 func (h *history) wait() {
-	switch toEdge := h.library.NextEdge(h.Now()).Sub(h.Now()); {
+	switch toEdge := h.nextEdge().Sub(h.Now()); {
 	case toEdge < 24*time.Hour && h.chance(0.4):
 		h.Advance(toEdge + pick(h, -time.Second, time.Second, time.Minute, 61*time.Minute))
 		h.sweep()

@@ -28,11 +28,12 @@ func TestFixedSeedsBreakNoPromise(t *testing.T) {
 		total.add(trial.tally)
 	}
 	wanted := map[string][]string{
-		faults: {"event lost", "event late", "event doubled", "event reordered", "table lost", "timed out", "one nodegroup denied for good"},
+		faults: {"event lost", "event late", "event doubled", "event reordered", "table lost", "table restored", "timed out", "one nodegroup denied for good"},
 		totals: {"notes left", "notes taken up"},
 		steps: {
 			"suspend", "resume", "tag", "untag", "set on-demand share", "set min", "set max", "give back a bound", "wake",
 			"grow with min", "grow on request", "grow to a pin", "shrink to desired", "shrink to max", "shrink to a pin", "shrink in a window",
+			"put to sleep", "record own sizes", "remove the record",
 		},
 	}
 	for _, c := range allChanges {

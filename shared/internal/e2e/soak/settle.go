@@ -15,6 +15,8 @@ const (
 	mostSweeps = 8
 	// longestPause is the longest that a failed or contested repair is put off.
 	longestPause = time.Hour
+	// longestCopyLag is the longest that EKS takes to copy the live sizes.
+	longestCopyLag = 31 * time.Minute
 )
 
 // settle stops the faults, lets the world come to rest and has the judge check how it ends.
@@ -28,7 +30,7 @@ func (t *trial) settle() *judge.Violation {
 	}
 	switch {
 	case violation != nil:
-	case slices.Contains(reasons, "UpdateFailed"), slices.Contains(reasons, "Contested"):
+	case slices.Contains(reasons, "UpdateFailed"), slices.Contains(reasons, "Contested"), slices.Contains(reasons, judge.UpdateUnread):
 		// The repair is only put off, so it must come.
 		t.Advance(longestPause)
 		t.circumstances.Retried = true
@@ -56,7 +58,7 @@ func (t *trial) sweepToSilence() (reasons []string, _ *judge.Violation) {
 		t.sweep()
 		t.deliverAll()
 		t.Advance(time.Minute)
-		if busy := t.judge.Busy(from); busy == "" {
+		if busy := t.judge.Busy(from, t.circumstances); busy == "" {
 			silent++
 		} else if silent = 0; sweeps >= mostSweeps {
 			return nil, notSilent("after %d sweeps: %s", mostSweeps, busy)
@@ -68,7 +70,7 @@ func (t *trial) sweepToSilence() (reasons []string, _ *judge.Violation) {
 
 // staysSilent looks again up to a day later, before the next window or pause ends.
 func (t *trial) staysSilent() *judge.Violation {
-	t.Advance(t.library.NextEdge(t.Now()).Sub(t.Now()) - time.Minute)
+	t.Advance(t.nextEdge().Sub(t.Now()) - time.Minute)
 	written := t.tally[counter{totals, "writes judged"}]
 	t.sweep()
 	t.deliverAll()
@@ -85,8 +87,11 @@ func (t *trial) waitForStillness() {
 		if g.Upgrading {
 			t.Advance(2 * longestUpgrade)
 		}
+		if t.readings.UpdateEqualToCopyIgnored && g.Copy != g.ASG.Sizes {
+			t.Advance(longestCopyLag)
+		}
 	}
-	for edge := t.library.NextEdge(t.Now()); edge.Sub(t.Now()) < 2*mostSweeps*time.Minute; edge = t.library.NextEdge(t.Now()) {
+	for edge := t.nextEdge(); edge.Sub(t.Now()) < 2*mostSweeps*time.Minute; edge = t.nextEdge() {
 		t.Advance(edge.Sub(t.Now()) + time.Second)
 	}
 }

@@ -37,9 +37,12 @@ type trial struct {
 	running []*invocation
 	// lastEdit and lastChange are when a document, and anything about a nodegroup, last changed.
 	lastEdit, lastChange time.Time
-	story                []string
-	ended                bool
-	tally                tally
+	// births are when groups were created.
+	births   []time.Time
+	readings awssim.Readings
+	story    []string
+	ended    bool
+	tally    tally
 }
 
 type invocation struct {
@@ -58,7 +61,7 @@ type invocation struct {
 
 // newTrial starts an empty account. With verbose, the story includes the functions' logs and every call.
 func newTrial(seed uint64, readings awssim.Readings, stack judge.Stack, verbose bool) *trial {
-	t := &trial{tally: tally{}, circumstances: judge.Circumstances{Meddled: map[string]bool{}}}
+	t := &trial{readings: readings, tally: tally{}, circumstances: judge.Circumstances{Meddled: map[string]bool{}}}
 	opts := rig.Options{Seed: seed, Sim: awssim.Options{Readings: readings, Latency: latency}}
 	opts.ReportOnly, opts.OnDemand = stack.ReportOnly, stack.OnDemand
 	if verbose {
@@ -112,7 +115,17 @@ func (t *trial) judged(c *awssim.Call, kinds []string) {
 	for _, kind := range kinds {
 		t.tally[counter{steps, kind}]++
 	}
+	if in, resizes := c.Input.(*awssim.UpdateNodegroupConfig); resizes && t.ignores(in) {
+		t.fault("update equal to EKS's copy", c)
+	}
 	t.tell("  %s writes %s/%s: %s %s", c.Caller, c.Cluster, c.Nodegroup, strings.Join(kinds, ", "), brief(c.Input))
+}
+
+// ignores reports whether EKS may call the update successful and do nothing.
+func (t *trial) ignores(in *awssim.UpdateNodegroupConfig) bool {
+	g, _ := t.Group(in.Cluster, in.Nodegroup)
+	same := func(sent *int, copied int) bool { return sent == nil || *sent == copied }
+	return t.readings.UpdateEqualToCopyIgnored && same(in.Scaling.Min, g.Copy.Min) && same(in.Scaling.Desired, g.Copy.Desired) && same(in.Scaling.Max, g.Copy.Max)
 }
 
 // fault notes something that goes wrong, with the call that it meets if any.

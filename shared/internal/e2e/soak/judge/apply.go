@@ -100,6 +100,13 @@ func (v *view) mayHaveDeclared() {
 	})
 }
 
+// noteUndone forgets what a call has undone. If someone puts that back, it is theirs.
+func (v *view) noteUndone(c *awssim.Call, undoes func(declaration) bool) {
+	if c.Done {
+		v.known.inPlace = slices.DeleteFunc(v.known.inPlace, undoes)
+	}
+}
+
 // abandoned reports whether the declaring document, or its field, has gone away.
 func (v *view) abandoned(d declaration) bool {
 	doc := v.intent.Get(d.document)

@@ -25,6 +25,16 @@ type Circumstances struct {
 
 type finding struct{ ID, Reason, Field, Key string }
 
+// UpdateUnread names the finding that tells of an update whose end could not be read. It lasts until the call is tried again.
+const UpdateUnread = "eks:DescribeUpdate failed"
+
+func (f finding) name() string {
+	if f.Key == "eks:DescribeUpdate" {
+		return UpdateUnread
+	}
+	return f.Reason
+}
+
 // openFindings reads the findings in the table, by nodegroup or document.
 func (j *Judge) openFindings(partition string) map[string][]finding {
 	type ledger struct{ Open []finding }
@@ -47,7 +57,7 @@ func (j *Judge) Outcome(c Circumstances) (reasons []string, _ *Violation) {
 	j.catchUp()
 	groups, documents := j.openFindings("drift#groups"), j.openFindings("drift#findings")
 	for _, f := range slices.Concat(slices.AppendSeq(slices.Collect(maps.Values(groups)), maps.Values(documents))...) {
-		if reasons = append(reasons, f.Reason); !j.announced[f.ID] {
+		if reasons = append(reasons, f.name()); !j.announced[f.ID] {
 			return nil, broke(Misreport, "a finding is marked as announced, and never reached the bus")
 		}
 	}
@@ -62,7 +72,7 @@ func (j *Judge) Outcome(c Circumstances) (reasons []string, _ *Violation) {
 	for _, g := range j.sim.Groups() {
 		key := g.Cluster + "/" + g.Name
 		e := ending{
-			Group: g, record: j.record(g.ARN), Circumstances: c, stack: j.stack, now: j.sim.Now(), open: groups[key],
+			Group: g, record: j.record(g.ARN), Circumstances: c, stack: j.stack, now: j.sim.Now(), open: groups[key], documents: j.library.Live(),
 			intent: model.For(model.Group{Cluster: g.Cluster, Name: g.Name, Labels: g.Labels}, j.library.Live()),
 		}
 		if e.check(key); e.violation != nil {
@@ -86,6 +96,7 @@ type ending struct {
 	stack     Stack
 	now       time.Time
 	intent    model.Intent
+	documents []*model.Version
 	open      []finding
 	violation *Violation
 }
@@ -97,7 +108,7 @@ func top(field model.Field) string {
 
 func (e *ending) has(reason string, field model.Field) bool {
 	return slices.ContainsFunc(e.open, func(f finding) bool {
-		return f.Reason == reason && (field == "" || top(model.Field(f.Field)) == top(field))
+		return f.name() == reason && (field == "" || top(model.Field(f.Field)) == top(field))
 	})
 }
 
@@ -115,11 +126,11 @@ func (e *ending) check(key string) {
 	case e.Status != "ACTIVE" && len(e.intent) > 0:
 		e.require(e.has("Unhealthy", ""), Misreport, "is not flagged as unhealthy")
 	}
-	e.require(!e.has("Unreadable", ""), Misreport, "can be read")
+	e.require(!e.has("Unreadable", "") && (!e.has(UpdateUnread, "") || (e.Interrupted && !e.Retried)), Misreport, "can be read")
 	if e.Status != "ACTIVE" && e.Status != "DEGRADED" {
 		return
 	}
-	fields := []model.Field{model.Processes, model.Base, model.Percent, model.Min, model.Desired, model.Max, model.Schedules}
+	fields := []model.Field{model.Processes, model.Base, model.Percent, model.Min, model.Desired, model.Max, model.Schedules, model.Sleeping}
 	for _, tag := range e.intent.TagKeys() {
 		fields = append(fields, model.Tag(tag))
 		if docs := e.intent.Winners(model.Tag(tag)); docs != nil && e.ASG.Tags[tag] != (awssim.Tag{Value: docs[0].Tags[tag], Propagate: true}) {
@@ -133,7 +144,11 @@ func (e *ending) check(key string) {
 	e.checkProcesses()
 	e.checkOnDemand(model.Base, e.ASG.OnDemandBase)
 	e.checkOnDemand(model.Percent, e.ASG.PercentAboveBase)
-	e.checkSizes()
+	if n := e.night(e.intent, e.documents, e.now); n.enforced {
+		e.checkAsleep(n)
+	} else if n.since.IsZero() || e.saved[model.Desired] == nil { // A report-only sleep keeps a group that it had taken down.
+		e.checkSizes()
+	}
 }
 
 // held reports whether a pause or report mode may keep the field as it is.
@@ -185,11 +200,6 @@ func (e *ending) checkProcesses() {
 	}
 }
 
-// restrained reports whether the documents may be barred from taking anything away.
-func (e *ending) restrained(docs model.Intent, field model.Field) bool {
-	return e.mayBeInherited(field) || slices.ContainsFunc(docs, func(doc *model.Version) bool { return doc.Invalid })
-}
-
 func (e *ending) checkOnDemand(field model.Field, live int) {
 	docs := e.intent.Winners(field)
 	if docs == nil || *docs[0].Number(field) == live {
@@ -217,7 +227,7 @@ func (e *ending) checkSizes() {
 	if ceilings = append(ceilings, live.Max); len(maxes) > 0 {
 		ceilings = append(ceilings, maxes[0].Value)
 	}
-	if len(e.intent.Setters(model.Max)) == 0 && e.has("ShrinkBlocked", model.Max) {
+	if e.intent.Enforcers(model.Max) == nil && (e.maxMayWait() || e.has("ShrinkBlocked", model.Max)) {
 		// The max from before a window is still the group's own while it waits for the group to be small enough.
 		ceilings = append(ceilings, slices.DeleteFunc(slices.Clone(e.saved[model.Max]), func(saved int) bool { return saved >= live.Desired })...)
 	}
@@ -227,7 +237,7 @@ func (e *ending) checkSizes() {
 	}
 	if len(maxes) > 0 && maxes[0].Value != live.Max {
 		to := maxes[0].Value
-		e.differs(model.Max, fmt.Sprintf("is not at max %d", to), (bounded && to < slices.Max(floors)) || e.shrinkBlocked(maxes) ||
+		e.differs(model.Max, fmt.Sprintf("is not at max %d", to), (bounded && to < slices.Max(floors)) || e.shrinkBlocked(maxes) || (to < live.Desired && e.maxMayWait()) ||
 			(to < e.ASG.OnDemandBase && e.troubled(model.Base)))
 	}
 	if wants := e.intent.Wants(model.Desired, e.now); len(wants) > 0 {
@@ -242,9 +252,7 @@ func (e *ending) checkSizes() {
 			e.differs(model.Desired, how, (bounded && to < live.Min) || e.shrinkBlocked(wants))
 		}
 	}
-	if owed := e.known.owed; owed != nil && !e.intent.InWindow(e.now) && owes(*owed, e.intent, live, e.now) {
-		e.differs(model.Desired, fmt.Sprintf("has not woken to %d", *owed), bounded && e.has("WakeOverdue", ""))
-	}
+	e.checkWoken()
 }
 
 // shrinkBlocked reports whether a finding says that the wants may not shrink the group, and that could be so.
@@ -256,18 +264,14 @@ func (e *ending) shrinkBlocked(wants []model.Want) bool {
 	})
 }
 
-// owes reports whether a group that had that many nodes before a window has yet to get them back.
-func owes(before int, intent model.Intent, live awssim.Sizes, now time.Time) bool {
-	ceiling := live.Max
-	for _, w := range intent.Wants(model.Max, now) {
-		ceiling = min(ceiling, w.Value)
-	}
-	return live.Desired < min(before, ceiling) && !slices.ContainsFunc(intent.Wants(model.Desired, now), func(w model.Want) bool { return w.Pinned })
-}
-
 // Busy names the first of the calls since the nth that a sweep with nothing to do would not make, or gives "".
-func (j *Judge) Busy(n int) string {
+// While a nodegroup is denied, its repair is asked for again in each sweep, so only writes to nodegroups and
+// their records count.
+func (j *Judge) Busy(n int, lasting Circumstances) string {
 	for _, c := range j.sim.CallsSince(n) {
+		if lasting.Denied != "" && !writesGroup(&c) && !strings.HasSuffix(c.PartitionKey, "#groups") {
+			continue
+		}
 		if c.Write && c.PartitionKey != "drift#leases" && c.PartitionKey != "drift#sweep" && !notifiesOnly(&c) {
 			return c.String()
 		}

@@ -27,6 +27,7 @@ const (
 	Unread     Rule = "unread taken as read"
 	Overlap    Rule = "two instances at work"
 	NotReached Rule = "intent not reached"
+	NotWoken   Rule = "own sizes lost"
 	NotSilent  Rule = "not silent"
 	Misreport  Rule = "wrong finding"
 )
@@ -62,13 +63,15 @@ type Judge struct {
 	logged  int
 	running []*invocation
 	records map[string]*record
+	// namesakes holds the groups that have had each name, less its suffix, in the order in which they were first read.
+	namesakes map[string][]*record
 	// announced holds the ids of the findings that reached the bus.
 	announced map[string]bool
 }
 
 // New returns a judge for an account in which no call has been made.
 func New(sim *awssim.Sim, library *model.Library, stack Stack) *Judge {
-	return &Judge{sim: sim, library: library, stack: stack, records: map[string]*record{}, announced: map[string]bool{}}
+	return &Judge{sim: sim, library: library, stack: stack, records: map[string]*record{}, namesakes: map[string][]*record{}, announced: map[string]bool{}}
 }
 
 func (j *Judge) find(v *Violation) {
@@ -98,17 +101,6 @@ func (j *Judge) Disturb() {
 	j.catchUp()
 	for _, inv := range j.running {
 		inv.disturbed = true
-	}
-}
-
-// TableLost says that ngkeeper has forgotten everything.
-func (j *Judge) TableLost() {
-	j.Disturb()
-	for _, inv := range j.running {
-		inv.lostTable = true
-	}
-	for _, r := range j.records {
-		r.known = newKnowledge()
 	}
 }
 
@@ -151,11 +143,19 @@ func asgWritten(c *awssim.Call) string {
 	return ""
 }
 
+// writerOf is the function that may make the write.
+func writerOf(c *awssim.Call) string {
+	if c.Service == awssim.EKS || slices.Contains(c.TagKeys, AwakeTag) {
+		return "enforce"
+	}
+	return "apply"
+}
+
 // readLasts is how old the sizes behind a write may be, with a second for the call to arrive.
 const readLasts = 11 * time.Second
 
 func (j *Judge) judgeWrite(inv *invocation, c *awssim.Call) (kinds []string, violation *Violation) {
-	if (inv.function == "enforce") != (c.Service == awssim.EKS) || inv.function == "drift" {
+	if inv.function != writerOf(c) {
 		return nil, broke(Unmanaged, "%s called %s", inv.function, c.Action())
 	}
 	v, violation := j.viewBehind(inv, c)
@@ -176,7 +176,7 @@ func (j *Judge) judgeWrite(inv *invocation, c *awssim.Call) (kinds []string, vio
 }
 
 func (j *Judge) heldBack(v *view, c *awssim.Call) *Violation {
-	onlyWhenSettled := c.Service == awssim.EKS || c.Operation == "UpdateAutoScalingGroup"
+	onlyWhenSettled := writerOf(c) == "enforce" || c.Operation == "UpdateAutoScalingGroup"
 	switch {
 	case j.stack.ReportOnly:
 		return broke(HeldBack, "the stack only reports")
@@ -199,8 +199,14 @@ func (j *Judge) justify(v *view, c *awssim.Call) ([]string, *Violation) {
 	case *awssim.ResumeProcesses:
 		return []string{"resume"}, v.resume(in.Processes)
 	case *awssim.CreateOrUpdateTags:
+		if onlyAwakeTag(in.Tags) {
+			return []string{"record own sizes"}, v.writeAwakeTag(in.Tags[0])
+		}
 		return []string{"tag"}, v.tag(in.Tags)
 	case *awssim.DeleteTags:
+		if onlyAwakeTag(in.Tags) {
+			return []string{"remove the record"}, v.removeAwakeTag()
+		}
 		return []string{"untag"}, v.untag(in.Tags)
 	case *awssim.UpdateAutoScalingGroup:
 		if j.stack.OnDemand {
@@ -226,7 +232,7 @@ func (j *Judge) viewBehind(inv *invocation, c *awssim.Call) (*view, *Violation) 
 	case c.Time.Sub(v.read.at) > readLasts:
 		return nil, broke(OldRead, "its sizes were read %s ago", c.Time.Sub(v.read.at))
 	case v.read.resized:
-		return nil, broke(OldRead, "a second size call rests on the same read")
+		return nil, broke(OldRead, "it follows a size call that rests on the same read")
 	}
 	v.read.resized = c.Service == awssim.EKS
 	if inv.lostTable {

@@ -42,26 +42,23 @@ type listing struct {
 	ended    time.Time
 }
 
-type reading struct {
-	awssim.Sizes
-	at      time.Time
-	resized bool
-	// overtaken says that another invocation of the function has written since.
-	overtaken bool
-}
-
 // sighting is an answer to DescribeNodegroup.
 type sighting struct {
-	Cluster   string `json:"clusterName"`
-	Name      string `json:"nodegroupName"`
-	ARN       string `json:"nodegroupArn"`
-	Status    string
-	Labels    map[string]string
-	Copy      awssim.Sizes `json:"scalingConfig"`
-	Resources struct{ AutoScalingGroups []struct{ Name string } }
+	Cluster      string `json:"clusterName"`
+	Name         string `json:"nodegroupName"`
+	ARN          string `json:"nodegroupArn"`
+	Status       string
+	Labels       map[string]string
+	Copy         awssim.Sizes `json:"scalingConfig"`
+	CreatedAt    float64
+	UpdateConfig struct{ MaxUnavailable int }
+	Resources    struct{ AutoScalingGroups []struct{ Name string } }
 
 	upgrading, written bool
 }
+
+// leastMax is the lowest max that AWS allows the group.
+func (s *sighting) leastMax() int { return 1 }
 
 func (s *sighting) settled() bool { return s.Status == "ACTIVE" || s.Status == "DEGRADED" }
 func (s *sighting) alive() bool {
@@ -152,7 +149,7 @@ func (j *Judge) noteSizes(inv *invocation, in *awssim.DescribeAutoScalingGroups,
 		inv.listedASGs = !strings.Contains(string(c.Response), "<NextToken>")
 	}
 	for name, sizes := range c.SizesRead {
-		inv.sizes[name] = &reading{Sizes: sizes, at: c.Time}
+		inv.sizes[name] = &reading{Sizes: sizes, asg: name, answer: c.Response, at: c.Time}
 	}
 	for _, name := range in.Names {
 		if seen := inv.describedWith(name); seen != nil && inv.function != "drift" {
@@ -207,8 +204,19 @@ func (j *Judge) noteWrite(inv *invocation, c *awssim.Call) {
 	}
 	v.written = true
 	v.refused = v.refused || (!c.Done && c.ErrorCode != "")
-	if c.Service == awssim.EKS {
+	switch in := c.Input.(type) {
+	case *awssim.UpdateNodegroupConfig:
 		v.noteResize(c, inv.lostTable)
+	case *awssim.CreateOrUpdateTags:
+		if onlyAwakeTag(in.Tags) {
+			v.noteAwakeTag(in.Tags[0], c.Done)
+		}
+	case *awssim.ResumeProcesses:
+		v.noteUndone(c, func(d declaration) bool { return d.field == model.Processes && slices.Contains(in.Processes, d.value) })
+	case *awssim.DeleteTags:
+		v.noteUndone(c, func(d declaration) bool {
+			return slices.ContainsFunc(in.Tags, func(tag awssim.TagChange) bool { return model.Tag(tag.Key) == d.field })
+		})
 	}
 	if !inv.lostTable {
 		v.hasLearnt(inv.function)

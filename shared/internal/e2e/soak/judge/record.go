@@ -2,6 +2,7 @@ package judge
 
 import (
 	"maps"
+	"math"
 	"slices"
 	"time"
 
@@ -12,10 +13,24 @@ import (
 // record is what the judge keeps of one nodegroup, by its ARN. With faults about, what ngkeeper remembers is uncertain,
 // so there are two bounds: what it may know allows a write, and what it must know forbids one.
 type record struct {
+	group   model.Group
+	created time.Time
+
 	// declared holds the processes and tags that apply may have seen a document declare.
 	declared map[declaration]bool
-	// saved holds the sizes that enforce may have saved for the end of a window.
-	saved map[model.Field][]int
+	// saved holds the sizes that enforce may have saved for the end of a window or of sleep, and everSaved those too
+	// that it has since given back.
+	saved, everSaved map[model.Field][]int
+	// backAt is when enforce was first seen to leave the group alone after it had been away.
+	backAt time.Time
+	// maySleep says that the group has had a sleep, and down is when it may last have been found or taken down.
+	maySleep bool
+	down     time.Time
+	// owed is what ngkeeper must give back, from its table or from the group's tag.
+	owed *debt
+	// untagged says that the tag may be missing through no fault of ngkeeper's, and tagMeddled that someone else has
+	// changed it. tagTrusted says that ngkeeper may have had only the tag to go by.
+	untagged, tagMeddled, tagTrusted bool
 	// reached and cameDown hold the requests that the group may have been large enough for, and small enough.
 	reached, cameDown map[string]bool
 	// deciders holds the documents that a function may have seen decide each field.
@@ -57,8 +72,10 @@ type knowledge struct {
 	offered map[claim]*model.Version
 	// inPlace holds what apply last left declared and in place.
 	inPlace []declaration
-	// awake is the fewest nodes read since the group was seen outside any window, and owed what a window then took.
-	awake, owed *int
+	// awake is the fewest nodes read since the group was seen at its own sizes.
+	awake *int
+	// slept is when a call that took the group down for sleep may have landed.
+	slept time.Time
 }
 
 type claim struct {
@@ -77,7 +94,8 @@ func newKnowledge() *knowledge {
 func (j *Judge) record(arn string) *record {
 	if j.records[arn] == nil {
 		j.records[arn] = &record{
-			declared: map[declaration]bool{}, saved: map[model.Field][]int{}, reached: map[string]bool{}, cameDown: map[string]bool{},
+			declared: map[declaration]bool{}, saved: map[model.Field][]int{}, everSaved: map[model.Field][]int{},
+			reached: map[string]bool{}, cameDown: map[string]bool{},
 			deciders: map[model.Field]map[string]bool{}, overruled: map[string]bool{}, known: newKnowledge(),
 		}
 	}
@@ -95,6 +113,8 @@ type view struct {
 	// after is what a size call asks for, and consents are the wants that allow it to shrink the group.
 	after    awssim.Sizes
 	consents []model.Want
+	// toSleep says that sleep justifies the call.
+	toSleep bool
 }
 
 func (s *sighting) asg() string {
@@ -111,16 +131,22 @@ func (j *Judge) view(inv *invocation, seen *sighting) *view {
 	if !whole || read == nil {
 		return nil
 	}
-	return &view{
+	group := model.Group{Cluster: seen.Cluster, Name: seen.Name, Labels: seen.Labels}
+	v := &view{
 		sighting: seen, record: j.record(seen.ARN), read: read, listed: listed, now: read.at,
-		intent: model.For(model.Group{Cluster: seen.Cluster, Name: seen.Name, Labels: seen.Labels}, listed),
+		intent: model.For(group, listed),
 	}
+	if v.created.IsZero() {
+		v.group, v.created = group, time.UnixMilli(int64(math.Round(seen.CreatedAt*1000)))
+		j.succeed(v)
+	}
+	return v
 }
 
 // rankedFields are, for each function, the fields whose values can be inherited.
 var rankedFields = map[string][]model.Field{
 	"apply":   {model.Processes, model.Base, model.Percent},
-	"enforce": {model.Desired, model.Max, model.Schedules},
+	"enforce": {model.Desired, model.Max, model.Schedules, model.Sleeping},
 }
 
 // mayHaveLearnt widens what the function may know by one read.
@@ -225,6 +251,11 @@ func (v *view) inherited(doc *model.Version, field model.Field) bool {
 
 // mayBeInherited reports whether ngkeeper has seen another document decide the field.
 func (r *record) mayBeInherited(field model.Field) bool { return len(r.deciders[field]) > 1 }
+
+// restrained reports whether the documents may be barred from taking anything away.
+func (r *record) restrained(docs model.Intent, field model.Field) bool {
+	return r.mayBeInherited(field) || slices.ContainsFunc(docs, func(doc *model.Version) bool { return doc.Invalid })
+}
 
 // mayTakeAway reports whether the document's value for the field may shrink, resume or replace.
 func (v *view) mayTakeAway(doc *model.Version, field model.Field) bool {

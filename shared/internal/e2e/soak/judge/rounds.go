@@ -32,7 +32,7 @@ func (j *Judge) worksAlone(inv *invocation, c *awssim.Call) *Violation {
 // listedLately objects to a step that takes something away on intent that was listed too long ago to show a pause.
 func listedLately(inv *invocation, c *awssim.Call, kinds []string) *Violation {
 	takesAway := slices.ContainsFunc(kinds, func(kind string) bool {
-		return strings.HasPrefix(kind, "shrink") || slices.Contains([]string{"resume", "untag", "set on-demand share"}, kind)
+		return strings.HasPrefix(kind, "shrink") || slices.Contains([]string{"put to sleep", "resume", "untag", "set on-demand share"}, kind)
 	})
 	cluster := inv.writing.Cluster
 	age := min(c.Time.Sub(inv.listings[Prefix+"/"+cluster].ended), c.Time.Sub(inv.listings[Prefix+"/_all"].ended))

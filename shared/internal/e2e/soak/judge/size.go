@@ -1,6 +1,8 @@
 package judge
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -21,13 +23,31 @@ func (v *view) resize(in *awssim.UpdateNodegroupConfig) (kinds []string, violati
 		return nil, broke(Unmanaged, "the call holds something other than sizes")
 	}
 	// EKS may fill what is left out from its copy, which is the worse of the two readings.
-	live, sent := v.read.Sizes, in.Scaling
-	v.after = awssim.Sizes{Min: valueOr(sent.Min, v.Copy.Min), Desired: valueOr(sent.Desired, v.Copy.Desired), Max: valueOr(sent.Max, v.Copy.Max)}
-	v.consents = nil
-	add := func(kind string, found *Violation) {
-		if kinds = append(kinds, kind); violation == nil && found != nil {
-			violation = broke(found.Rule, "%s -> %s: %s", live, v.after, found.Detail)
+	sent := in.Scaling
+	return v.resizeTo(awssim.Sizes{Min: valueOr(sent.Min, v.Copy.Min), Desired: valueOr(sent.Desired, v.Copy.Desired), Max: valueOr(sent.Max, v.Copy.Max)})
+}
+
+// resizeTo finds what justifies the sizes: sleep, or else what lies beneath it.
+func (v *view) resizeTo(after awssim.Sizes) (kinds []string, violation *Violation) {
+	v.after, v.consents, v.toSleep = after, nil, false
+	if n := v.night(v.intent, v.listed, v.now); n.enforced {
+		if violation = v.putToSleep(n); violation == nil || n.holds() {
+			v.toSleep, kinds = violation == nil, []string{"put to sleep"}
 		}
+	}
+	if kinds == nil {
+		kinds, violation = v.moveSizes()
+	}
+	if violation != nil {
+		violation.Detail = fmt.Sprintf("%s -> %s: %s", v.read.Sizes, after, violation.Detail)
+	}
+	return kinds, violation
+}
+
+func (v *view) moveSizes() (kinds []string, violation *Violation) {
+	live := v.read.Sizes
+	add := func(kind string, found *Violation) {
+		kinds, violation = append(kinds, kind), cmp.Or(violation, found)
 	}
 	if v.after.Desired < live.Desired {
 		add(v.shrink())
@@ -41,7 +61,7 @@ func (v *view) resize(in *awssim.UpdateNodegroupConfig) (kinds []string, violati
 	if v.after.Max != live.Max {
 		add(v.moveBound(model.Max, v.after.Max))
 	}
-	if a := v.after; a == live || a.Max < 1 || a.Min > a.Desired || a.Desired > a.Max {
+	if a := v.after; a == live || a.Max < v.leastMax() || a.Min > a.Desired || a.Desired > a.Max {
 		add("", broke(Unmanaged, "the call is pointless, or not valid as a whole"))
 	}
 	return kinds, violation
@@ -108,21 +128,10 @@ func (v *view) grow() (string, *Violation) {
 		}
 		violation = broke(NotOnce, "the request of %s was already met", w.From.ID)
 	}
-	if !v.intent.InWindow(v.now) && slices.ContainsFunc(v.wakeSizes(), func(n int) bool { return to == min(n, v.after.Max) }) {
+	if v.wakes() {
 		return "wake", nil
 	}
 	return "", violation
-}
-
-// wakeSizes are the sizes that closing a window may still give back.
-func (v *view) wakeSizes() []int {
-	sizes := slices.Clone(v.saved[model.Desired])
-	for _, w := range slices.Concat(v.intent.Wants(model.Desired, v.now), v.intent.Wants(model.Min, v.now)) {
-		if len(sizes) > 0 && !w.Reports {
-			sizes = append(sizes, w.Value)
-		}
-	}
-	return sizes
 }
 
 func (v *view) moveBound(field model.Field, to int) (string, *Violation) {
@@ -130,14 +139,7 @@ func (v *view) moveBound(field model.Field, to int) (string, *Violation) {
 	if len(v.asking(field, to)) > 0 {
 		return "set " + name, nil
 	}
-	// A saved bound yields to the other one, to keep the call valid.
-	fits := func(saved int) bool {
-		if field == model.Min {
-			return to == min(saved, v.after.Max)
-		}
-		return to == max(saved, v.after.Min, 1)
-	}
-	if len(v.intent.Setters(field)) == 0 && !v.intent.InWindow(v.now) && slices.ContainsFunc(v.saved[field], fits) {
+	if v.givesBack(field) {
 		return "give back a bound", nil
 	}
 	return "", broke(Unmanaged, "no document enforces %s %d", name, to)
@@ -149,6 +151,10 @@ func (v *view) noteResize(c *awssim.Call, lostTable bool) {
 	v.noteReached(v.after.Desired)
 	if c.Done {
 		v.noteWoken(v.after)
+		v.noteTakenDown(lostTable)
+	}
+	if v.toSleep {
+		v.down = c.Time
 	}
 	unknown := c.Disconnected || c.ErrorCode == awssim.ServerError(c).Code
 	if lostTable || (!c.Done && !unknown) {
@@ -159,14 +165,14 @@ func (v *view) noteResize(c *awssim.Call, lostTable bool) {
 		if len(v.consents) == 1 && (w.Field == model.Desired || unknown) {
 			v.known.spent[consentOf(w)], v.known.lastSpent = true, append(v.known.lastSpent, consentOf(w))
 		}
-		if w.Window != nil && c.Done && v.known.owed == nil {
-			v.known.owed = v.known.awake
-		}
+	}
+	if v.toSleep && v.after.Desired < v.read.Desired && v.night(v.intent, v.listed, v.now).holds() {
+		v.known.slept = c.Time
 	}
 }
 
 func (r *record) updateFailed() {
-	r.refused = true
+	r.refused, r.known.slept = true, time.Time{}
 	for _, consent := range r.known.lastSpent {
 		delete(r.known.spent, consent)
 	}
@@ -180,28 +186,13 @@ func (v *view) noteReached(desired int) {
 }
 
 func (v *view) mayHaveSized() {
-	live, known := v.read.Sizes, v.known
+	live := v.read.Sizes
 	if !v.settled() {
 		return // An upgrade's surge meets no request, and is never saved.
 	}
 	v.noteReached(live.Desired)
-	if v.intent.InWindow(v.now) || v.intent.InWindow(v.now.Add(readLasts)) {
-		for field, size := range map[model.Field]int{model.Min: live.Min, model.Desired: live.Desired, model.Max: live.Max} {
-			v.saved[field] = append(v.saved[field], size)
-		}
-	}
-	if !v.employs("enforce") {
-		known.awake = nil
-	} else if known.awake != nil && known.owed == nil {
-		known.awake = new(min(*known.awake, live.Desired))
-	}
-	v.noteWoken(live)
-}
-
-func (v *view) noteWoken(sizes awssim.Sizes) {
-	if owed := v.known.owed; owed != nil && !v.intent.InWindow(v.now) && !owes(*owed, v.intent, sizes, v.now) {
-		v.known.awake, v.known.owed = nil, nil
-	}
+	v.mayHaveSaved()
+	v.mayHaveSlept()
 }
 
 // hasSized takes in a settled group to which enforce had nothing to write.
@@ -211,23 +202,14 @@ func (v *view) hasSized() {
 		v.resizing = false
 		return // This look may have gone to ending the update.
 	}
-	if wants := v.intent.Wants(model.Desired, v.now); len(wants) == 1 && !wants[0].Reports {
+	_, asleep := v.intent.Asleep(v.now)
+	_, aboutToSleep := v.intent.Asleep(v.now.Add(readLasts))
+	if wants := v.intent.Wants(model.Desired, v.now); len(wants) == 1 && !wants[0].Reports && !asleep && !aboutToSleep {
 		w := wants[0]
 		v.known.grown[w.Occasion()] = v.known.grown[w.Occasion()] || live.Desired >= w.Value
 		v.known.shrunk[w.Occasion()] = v.known.shrunk[w.Occasion()] || live.Desired == w.Value
 	}
-	if v.intent.InWindow(v.now) || v.intent.InWindow(v.now.Add(readLasts)) {
-		return
-	}
-	if live.Desired >= slices.Max(append(v.wakeSizes(), 1)) {
-		delete(v.saved, model.Desired)
-	}
-	for _, bound := range []model.Field{model.Min, model.Max} {
-		if len(v.intent.Setters(bound)) > 0 {
-			delete(v.saved, bound)
-			if v.saved[model.Desired] == nil {
-				v.known.awake = &live.Desired
-			}
-		}
+	if !v.intent.Away(v.now) && !v.intent.Away(v.now.Add(readLasts)) {
+		v.hasWoken()
 	}
 }

@@ -13,15 +13,18 @@ const Any = 1 << 30
 
 // Document is an intent document. What is nil is absent.
 type Document struct {
-	Match      *Match            `json:"match,omitzero"`
-	Mode       string            `json:"mode,omitzero"`
-	PauseUntil time.Time         `json:"pauseUntil,omitzero"`
-	Note       string            `json:"note,omitzero"`
-	Processes  []string          `json:"suspendedProcesses,omitzero"`
-	Tags       map[string]string `json:"tags,omitzero"`
-	OnDemand   OnDemand          `json:"onDemand,omitzero"`
-	Size       Size              `json:"size,omitzero"`
-	Windows    []Window          `json:"schedules,omitzero"`
+	Match       *Match            `json:"match,omitzero"`
+	Mode        string            `json:"mode,omitzero"`
+	PauseUntil  time.Time         `json:"pauseUntil,omitzero"`
+	AwakeUntil  time.Time         `json:"awakeUntil,omitzero"`
+	AsleepUntil time.Time         `json:"asleepUntil,omitzero"`
+	Note        string            `json:"note,omitzero"`
+	Processes   []string          `json:"suspendedProcesses,omitzero"`
+	Tags        map[string]string `json:"tags,omitzero"`
+	OnDemand    OnDemand          `json:"onDemand,omitzero"`
+	Size        Size              `json:"size,omitzero"`
+	Windows     []Window          `json:"schedules,omitzero"`
+	Sleep       *Sleep            `json:"sleep,omitzero"`
 }
 
 // Match selects nodegroups. Nodegroup is a prefix and a star.
@@ -55,31 +58,6 @@ func (c Ceiling) MarshalJSON() ([]byte, error) {
 		return []byte(`"any"`), nil
 	}
 	return json.Marshal(int(c))
-}
-
-// Window is open every day between two times, counted from midnight UTC.
-type Window struct {
-	Name     string
-	From, To time.Duration
-	Size     Size
-}
-
-const day = 24 * time.Hour
-
-// MarshalJSON writes the two times as crons.
-func (w Window) MarshalJSON() ([]byte, error) {
-	cron := func(d time.Duration) string { return fmt.Sprintf("%d %d * * *", d%time.Hour/time.Minute, d/time.Hour) }
-	return fmt.Appendf(nil, `{"name":%q,"timezone":"UTC","from":%q,"to":%q,"size":%s}`, w.Name, cron(w.From), cron(w.To), text(w.Size)), nil
-}
-
-// Opened is when the window last opened, and whether it still is open.
-func (w Window) Opened(now time.Time) (at time.Time, open bool) {
-	at = latest(w.From, now)
-	return at, at.After(latest(w.To, now))
-}
-
-func latest(timeOfDay time.Duration, now time.Time) time.Time {
-	return now.Add(-timeOfDay).Truncate(day).Add(timeOfDay)
 }
 
 // Text is the document as a parameter's value.
@@ -116,6 +94,7 @@ const (
 	Desired   Field = "size.desired"
 	Max       Field = "size.max"
 	Schedules Field = "schedules"
+	Sleeping  Field = "sleep"
 
 	tagPrefix = "tags."
 )
@@ -141,6 +120,9 @@ func (d *Document) values() map[Field]string {
 	}
 	if d.Windows != nil {
 		values[Schedules] = text(d.Windows)
+	}
+	if d.Sleep != nil {
+		values[Sleeping] = text(d.Sleep)
 	}
 	for key, value := range d.Tags {
 		values[Tag(key)] = value

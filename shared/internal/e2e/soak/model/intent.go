@@ -28,13 +28,23 @@ func For(group Group, versions []*Version) (intent Intent) {
 
 var terraformSuffix = regexp.MustCompile(`-[0-9a-f]{26}$`)
 
+// BaseName is a nodegroup's name without the suffix that Terraform gives it.
+func BaseName(name string) string { return terraformSuffix.ReplaceAllString(name, "") }
+
+// InvalidNamesake reports whether a document that is named after the group is invalid.
+func InvalidNamesake(group Group, versions []*Version) bool {
+	return slices.ContainsFunc(versions, func(v *Version) bool {
+		return v.Invalid && (v.ID == group.Cluster+"/"+BaseName(group.Name) || v.ID == "_all/"+BaseName(group.Name))
+	})
+}
+
 func (v *Version) covers(group Group) bool {
 	scope, name, _ := strings.Cut(v.ID, "/")
 	switch {
 	case v.Document == nil, scope != "_all" && scope != group.Cluster:
 		return false
 	case v.Match == nil:
-		return terraformSuffix.ReplaceAllString(group.Name, "") == name
+		return BaseName(group.Name) == name
 	}
 	for key, value := range v.Match.Labels {
 		if group.Labels[key] != value {
@@ -140,29 +150,11 @@ type Want struct {
 	Reports bool
 }
 
-// OpenWindow is the first open window of the document, or nil.
-func (v *Version) OpenWindow(now time.Time) (window *Window, opened time.Time) {
-	for i, w := range v.Windows {
-		if opened, open := w.Opened(now); open {
-			return &v.Windows[i], opened
-		}
-	}
-	return nil, time.Time{}
-}
-
-// InWindow reports whether a window is open.
-func (in Intent) InWindow(now time.Time) bool {
-	return slices.ContainsFunc(in.Winners(Schedules), func(v *Version) bool {
-		window, _ := v.OpenWindow(now)
-		return window != nil
-	})
-}
-
-// Wants gives what is asked of Min, Desired or Max. There are several when documents of equal rank agree.
+// Wants gives what is asked of Min, Desired or Max beneath any sleep. There are several when documents of equal rank agree.
 func (in Intent) Wants(field Field, now time.Time) (wants []Want) {
 	winners := in.Winners(field)
 	for _, v := range in.Winners(Schedules) {
-		window, opened := v.OpenWindow(now)
+		window, opened := in.openWindow(v, now)
 		if window == nil {
 			break
 		}
@@ -171,10 +163,7 @@ func (in Intent) Wants(field Field, now time.Time) (wants []Want) {
 			applies = !in.Conflict(Desired) && (len(winners) == 0 || !winners[0].Size.Pinned)
 		}
 		if value != nil && applies {
-			wants = append(wants, Want{
-				From: v, Field: field, Value: *value, Window: window, ShrinkFrom: window.Size.ShrinkFrom,
-				Consented: opened, Requested: opened, Reports: in.Enforcers(Schedules) == nil,
-			})
+			wants = append(wants, in.windowWant(v, field, window, opened))
 		}
 	}
 	if wants != nil {
@@ -189,13 +178,25 @@ func (in Intent) Wants(field Field, now time.Time) (wants []Want) {
 	return wants
 }
 
+func (in Intent) windowWant(v *Version, field Field, window *Window, opened time.Time) Want {
+	return Want{
+		From: v, Field: field, Value: *(&Document{Size: window.Size}).Number(field), Window: window, ShrinkFrom: window.Size.ShrinkFrom,
+		Consented: opened, Requested: opened, Reports: in.Enforcers(Schedules) == nil,
+	}
+}
+
 // Overruled gives the desired size of the open window, if another document's keeps it from applying.
-func (in Intent) Overruled(now time.Time) []Want {
+func (in Intent) Overruled(now time.Time) (wants []Want) {
 	fromWindow := func(w Want) bool { return w.Window != nil }
 	if slices.ContainsFunc(in.Wants(Desired, now), fromWindow) {
 		return nil
 	}
-	return slices.DeleteFunc(in.Winners(Schedules).Wants(Desired, now), func(w Want) bool { return !fromWindow(w) })
+	for _, v := range in.Winners(Schedules) {
+		if window, opened := in.openWindow(v, now); window != nil && window.Size.Desired != nil {
+			wants = append(wants, in.windowWant(v, Desired, window, opened))
+		}
+	}
+	return wants
 }
 
 // Consents reports whether the want allows taking a group of that size down to it.

@@ -110,19 +110,14 @@ func (l *Library) SavedAt(unixMilli int64) *Version {
 	return l.all[slices.IndexFunc(l.all, func(v *Version) bool { return v.Saved.UnixMilli() == unixMilli })]
 }
 
-// NextEdge is when the intent next changes by itself, as a window opens or closes or a pause ends. It is at most a day away.
+// NextEdge is when the intent may next change by itself, as a window, sleep, a pause or an override begins or ends.
+// It is at most a day away.
 func (l *Library) NextEdge(now time.Time) time.Time {
 	edges := []time.Time{now.Add(day)}
 	for _, v := range l.live {
-		if v.Document == nil {
-			continue
-		}
-		if v.PauseUntil.After(now) {
-			edges = append(edges, v.PauseUntil)
-		}
-		for _, w := range v.Windows {
-			edges = append(edges, latest(w.From, now).Add(day), latest(w.To, now).Add(day))
+		if v.Document != nil {
+			edges = append(edges, v.edges(now)...)
 		}
 	}
-	return slices.MinFunc(edges, time.Time.Compare)
+	return slices.MinFunc(slices.DeleteFunc(edges, func(edge time.Time) bool { return !edge.After(now) }), time.Time.Compare)
 }

@@ -1,0 +1,82 @@
+package judge
+
+import (
+	"slices"
+	"time"
+
+	"github.com/ngkeeper/ngkeeper/shared/internal/e2e/soak/model"
+	"github.com/ngkeeper/ngkeeper/shared/internal/sim/awssim"
+)
+
+// YoungFor is how long sleep leaves a new group awake.
+const YoungFor = time.Hour
+
+// night is what the timetable and the documents say of sleep, for one group at one time.
+type night struct {
+	since time.Time
+	nodes int
+	// enforced says that sleep is in force, from documents in enforce mode.
+	enforced, young bool
+	// mayBeBarred says that ngkeeper may have reason to take nothing away.
+	mayBeBarred bool
+	// reportedWindow says that a report-only window is open above it, and may have taken the group away before.
+	reportedWindow bool
+}
+
+func (r *record) night(intent model.Intent, listed []*model.Version, now time.Time) night {
+	since, asleep := intent.Asleep(now)
+	if !asleep {
+		return night{}
+	}
+	docs := intent.Sleeps()
+	return night{
+		since: since, nodes: docs[0].Sleep.Nodes, enforced: intent.Enforcers(model.Sleeping) != nil, young: now.Sub(r.created) < YoungFor,
+		mayBeBarred:    r.restrained(docs, model.Sleeping) || model.InvalidNamesake(r.group, listed),
+		reportedWindow: intent.InWindow(now) && !intent.InEnforcedWindow(now),
+	}
+}
+
+// holds reports whether sleep surely lies above the group's other sizes.
+func (n night) holds() bool { return n.enforced && !n.young && !n.mayBeBarred && !n.reportedWindow }
+
+// putToSleep judges a size call as the one that takes the group down.
+func (v *view) putToSleep(n night) *Violation {
+	live := v.read.Sizes
+	keep := min(n.nodes, live.Desired)
+	lowest := max(keep, v.leastMax(), v.UpdateConfig.MaxUnavailable, v.read.details().Base)
+	switch want := (awssim.Sizes{Min: keep, Desired: keep, Max: min(live.Max, lowest)}); {
+	case v.after != want || want == live:
+		return broke(Unmanaged, "sleep asks for %s", want)
+	case n.young:
+		return broke(NoConsent, "it is under an hour old")
+	case model.InvalidNamesake(v.group, v.listed):
+		return broke(NoConsent, "the document named after it is invalid, and may be its exemption")
+	case !slices.ContainsFunc(v.intent.Sleeps(), func(doc *model.Version) bool { return v.mayTakeAway(doc, model.Sleeping) }):
+		return broke(NoConsent, "its sleep is inherited, or comes from an invalid document")
+	case !v.known.slept.IsZero() && !n.since.After(v.known.slept) && keep < live.Desired:
+		return broke(NotOnce, "it has been taken down in this stretch of sleep")
+	}
+	return nil
+}
+
+// mayHaveSlept takes in what a read may have told enforce of sleep.
+func (v *view) mayHaveSlept() {
+	for _, now := range []time.Time{v.now, v.now.Add(readLasts)} {
+		n := v.night(v.intent, v.listed, now)
+		if !n.holds() {
+			v.known.slept = time.Time{} // It may wake now, and then go down afresh.
+		}
+		if _, tagged := v.read.awakeTag(); n.enforced && (v.read.Desired <= n.nodes || (tagged && v.tagTrusted)) {
+			v.down = now
+		}
+	}
+}
+
+// checkAsleep requires a group to be down, or a true reason why it is not.
+func (e *ending) checkAsleep(n night) {
+	if e.ASG.Sizes.Desired <= n.nodes || n.young || n.reportedWindow {
+		return
+	}
+	scaledUpSince := e.has("NotAsleep", "") && !e.down.Before(n.since)
+	e.differs(model.Desired, "has not been put to sleep", scaledUpSince || (e.has("ShrinkBlocked", "") && (n.mayBeBarred || e.Interrupted)))
+}

@@ -1,0 +1,184 @@
+package model
+
+import (
+	"fmt"
+	"slices"
+	"time"
+)
+
+const day = 24 * time.Hour
+
+// Window is open between two times, counted from midnight UTC: every day, or once if it has a date.
+type Window struct {
+	Name     string
+	Date     time.Time
+	From, To time.Duration
+	Size     Size
+}
+
+// MarshalJSON writes the two times as crons, or as dates.
+func (w Window) MarshalJSON() ([]byte, error) {
+	edge := func(d time.Duration) string {
+		if !w.Date.IsZero() {
+			return w.Date.Add(d).Format("2006-01-02 15:04")
+		}
+		return fmt.Sprintf("%d %d * * *", d%time.Hour/time.Minute, d/time.Hour)
+	}
+	return fmt.Appendf(nil, `{"name":%q,"timezone":"UTC","from":%q,"to":%q,"size":%s}`, w.Name, edge(w.From), edge(w.To), text(w.Size)), nil
+}
+
+// last is when one of the window's two times last came, or zero.
+func (w Window) last(edge time.Duration, now time.Time) time.Time {
+	if w.Date.IsZero() {
+		return latest(edge, now)
+	}
+	return ifPast(w.Date.Add(edge), now)
+}
+
+// shrinks reports whether an awake override sets the window aside.
+func (w Window) shrinks(own Size) bool {
+	below := func(a, b *int) bool { return a != nil && b != nil && *a < *b }
+	if own.Pinned && below(own.Desired, w.Size.Desired) {
+		return false
+	}
+	lowers, raises := below(w.Size.Min, own.Min) || below(w.Size.Max, own.Max), below(own.Min, w.Size.Min) || below(own.Max, w.Size.Max)
+	return w.Size.ShrinkFrom != nil || (lowers && !raises)
+}
+
+// Sleep is awake between two times of each day in UTC, starting on any day but a holiday.
+type Sleep struct {
+	Never           bool
+	WakesAt, EndsAt time.Duration
+	Holidays        []time.Time
+	Nodes           int
+}
+
+// MarshalJSON writes the one range, or the word never.
+func (s Sleep) MarshalJSON() ([]byte, error) {
+	if s.Never {
+		return []byte(`"never"`), nil
+	}
+	clock := func(d time.Duration) string { return time.Time{}.Add(d).Format("15:04") }
+	var holidays []string
+	for _, date := range s.Holidays {
+		holidays = append(holidays, date.Format(time.DateOnly))
+	}
+	return []byte(text(struct {
+		Timezone string   `json:"timezone"`
+		Awake    string   `json:"awake"`
+		Holidays []string `json:"holidays,omitzero"`
+		Nodes    int      `json:"nodes,omitzero"`
+	}{"UTC", "Mon-Sun " + clock(s.WakesAt) + "-" + clock(s.EndsAt), holidays, s.Nodes})), nil
+}
+
+// awakeUntil is the end of the latest range that has started.
+func (s Sleep) awakeUntil(now time.Time) time.Time {
+	start := latest(s.WakesAt, now)
+	for slices.ContainsFunc(s.Holidays, start.Truncate(day).Equal) {
+		start = start.Add(-day)
+	}
+	return start.Add((s.EndsAt - s.WakesAt + day) % day)
+}
+
+func latest(timeOfDay time.Duration, now time.Time) time.Time {
+	return now.Add(-timeOfDay).Truncate(day).Add(timeOfDay)
+}
+
+func ifPast(t, now time.Time) time.Time {
+	if t.After(now) {
+		return time.Time{}
+	}
+	return t
+}
+
+func last(times ...time.Time) time.Time { return slices.MaxFunc(times, time.Time.Compare) }
+
+// Sleeps gives the documents whose sleep the group has, or nil if it has none or is exempt.
+func (in Intent) Sleeps() Intent {
+	if docs := in.Winners(Sleeping); docs != nil && !docs[0].Sleep.Never {
+		return docs
+	}
+	return nil
+}
+
+// overrides gives the ends of the two overrides, and when the asleep one was saved.
+func (in Intent) overrides() (awake, asleep, saved time.Time) {
+	for _, v := range in {
+		awake = last(awake, v.AwakeUntil)
+		if !v.AsleepUntil.IsZero() && !v.AsleepUntil.Before(asleep) && !v.Invalid && !v.Reports() && in.Sleeps() != nil {
+			asleep, saved = v.AsleepUntil, v.Saved
+		}
+	}
+	return awake, asleep, saved
+}
+
+// openWindow is the document's first open window that no awake override sets aside, or nil.
+func (in Intent) openWindow(v *Version, now time.Time) (window *Window, opened time.Time) {
+	awake, asleep, _ := in.overrides()
+	for i, w := range v.Windows {
+		switch opened := w.last(w.From, now); {
+		case !opened.After(w.last(w.To, now)):
+		case !w.shrinks(v.Size):
+			return &v.Windows[i], last(opened, ifPast(asleep, now))
+		case !awake.After(now):
+			return &v.Windows[i], last(opened, ifPast(asleep, now), awake)
+		}
+	}
+	return nil, time.Time{}
+}
+
+// InWindow reports whether a window is open, in any mode.
+func (in Intent) InWindow(now time.Time) bool {
+	return slices.ContainsFunc(in.Winners(Schedules), func(v *Version) bool {
+		window, _ := in.openWindow(v, now)
+		return window != nil
+	})
+}
+
+// InEnforcedWindow reports whether a window is open that may be written.
+func (in Intent) InEnforcedWindow(now time.Time) bool {
+	return in.Enforcers(Schedules) != nil && in.InWindow(now)
+}
+
+// Asleep reports whether sleep is in force, in any mode, and when the stretch began.
+func (in Intent) Asleep(now time.Time) (since time.Time, asleep bool) {
+	docs := in.Sleeps()
+	awakeUntil, asleepUntil, saved := in.overrides()
+	switch {
+	case docs == nil, awakeUntil.After(now):
+		return time.Time{}, false
+	case asleepUntil.After(now):
+		return last(saved, awakeUntil), true
+	case in.InEnforcedWindow(now):
+		return time.Time{}, false
+	}
+	since = last(docs[0].Sleep.awakeUntil(now), awakeUntil, asleepUntil)
+	for _, v := range in.Winners(Schedules) {
+		for _, w := range v.Windows {
+			since = last(since, w.last(w.To, now))
+		}
+	}
+	return since, !since.After(now)
+}
+
+// Away reports whether a window or sleep is in force, in any mode.
+func (in Intent) Away(now time.Time) bool {
+	_, asleep := in.Asleep(now)
+	return asleep || in.InWindow(now)
+}
+
+// edges are times at which the document may come to mean something else. Some have passed.
+func (d *Document) edges(now time.Time) []time.Time {
+	edges := []time.Time{d.PauseUntil, d.AwakeUntil, d.AsleepUntil}
+	for _, w := range d.Windows {
+		if w.Date.IsZero() {
+			edges = append(edges, latest(w.From, now).Add(day), latest(w.To, now).Add(day))
+		} else {
+			edges = append(edges, w.Date.Add(w.From), w.Date.Add(w.To))
+		}
+	}
+	if s := d.Sleep; s != nil && !s.Never {
+		edges = append(edges, latest(s.WakesAt, now).Add(day), latest(s.EndsAt, now).Add(day))
+	}
+	return edges
+}

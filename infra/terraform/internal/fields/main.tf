@@ -24,7 +24,7 @@ locals {
 
   sections = flatten([for name, document in var.intent : [
     { path = name, known = local.known[""], given = try(keys(document), []) },
-    [for field in setintersection(keys(local.known), local.known[""]) :
+    [for field in setsubtract(setintersection(keys(local.known), local.known[""]), ["schedules"]) :
       { path = "${name}.${field}", known = local.known[field], given = try(keys(document[field]), []) }
     ],
     [for i in try(range(length(document.schedules)), []) : [

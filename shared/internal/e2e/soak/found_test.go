@@ -172,13 +172,13 @@ func TestAnUpdateWhoseEndCannotBeReadIsReported(t *testing.T) {
 	s.refuse(awssim.AccessDenied, func(c *awssim.Call) bool { return c.Operation == "DescribeUpdate" })
 	s.put("prod/web", model.Document{Size: model.Size{Min: new(2)}})
 	s.minutes(4)
-	s.wantPublished(1, events.TypeDriftDetected, `"key":"eks:DescribeUpdate"`)
+	s.wantPublished(1, events.TypeDriftDetected, "eks:DescribeUpdate")
 	s.put("prod/web", model.Document{Size: model.Size{Min: new(3)}})
 	s.minutes(4)
 	s.wantSizes("3/3/10")
 	s.end()
 	s.wantPublished(0, events.TypeDriftDetected, "UpdateStuck")
-	s.wantPublished(1, events.TypeDriftResolved, `"key":"eks:DescribeUpdate"`)
+	s.wantPublished(1, events.TypeDriftResolved, "eks:DescribeUpdate")
 }
 
 func TestAChangeThatCouldNotBeToldIsToldLater(t *testing.T) {
@@ -305,5 +305,18 @@ func TestAProcessThatSomeoneSuspendsAgainAfterItWasResumedIsTheirs(t *testing.T)
 	must(s.Suspend("console", "prod", "web", "AZRebalance"))
 	s.minutes(2)
 	s.wantSuspended("AZRebalance")
+	s.end()
+}
+
+func TestAShrinkOfUnknownOutcomeIsNotSentAgain(t *testing.T) {
+	s := newScript(t)
+	must(s.AddGroup(web(8, 10)))
+	s.once("UpdateNodegroupConfig", func() awssim.Fault { return awssim.Fault{LoseReply: true} })
+	s.put("prod/web", model.Document{Size: model.Size{Desired: new(2), ShrinkFrom: anySize}})
+	s.deliverAll()
+	s.Advance(awssim.UpdateTime)
+	must(s.Autoscale("prod", "web", 9))
+	s.minutes(3)
+	s.wantSizes("1/9/10")
 	s.end()
 }

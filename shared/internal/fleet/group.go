@@ -98,8 +98,9 @@ type ASG struct {
 	Distribution *Distribution
 	// WarmPool is nil for a group that has none.
 	WarmPool *WarmPool
-	// InService counts healthy in-service instances. It is nil when instances were not read.
+	// InService is the capacity of the healthy, in-service Instances. It is nil when instances were not read.
 	InService *int
+	Instances Instances
 	Deleting  bool
 }
 

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -12,48 +13,140 @@ import (
 	"github.com/ngkeeper/ngkeeper/shared/internal/intent"
 )
 
-// capacityDue is how long new instances get to come into service.
-const capacityDue = 10 * time.Minute
+const (
+	// capacityDue is how long new instances get to come into service.
+	capacityDue = 10 * time.Minute
+	// shrinkDue is how long they get to go. It allows for half an hour in a lifecycle hook.
+	shrinkDue = 45 * time.Minute
+)
 
-// Expected is a new desired size whose instances have not all been seen in service.
+// Expected is a desired size that ngkeeper has set, and that the instances have not been seen to match.
 type Expected struct {
 	Desired int       `json:"desired"`
 	Since   time.Time `json:"since"`
 }
 
-// checkCapacity follows a new desired size until that many instances are in service.
-func checkCapacity(g group, memory *EnforceMemory) (out result) {
-	expected, asg := memory.Expected, g.ASG
-	if expected == nil {
+// FollowsInstances reports whether the next plan needs the group's instances.
+func (m *EnforceMemory) FollowsInstances() bool {
+	return m.Expected != nil || m.Shrunk != nil || !m.MovingSince.IsZero()
+}
+
+// expect starts to follow the instances after a resize.
+func (m *EnforceMemory) expect(step Step, at time.Time) {
+	if step.After.Desired != step.Before.Desired {
+		m.Expected, m.Shrunk = &Expected{Desired: step.After.Desired, Since: at}, nil
+	}
+	if step.Removes() > 0 {
+		m.Shrunk = m.Expected
+	}
+}
+
+// shortSince is when the group was first seen with fewer in service than a min that the intent manages, or zero.
+func shortSince(g group, memory *EnforceMemory) time.Time {
+	switch asg := g.ASG; {
+	case g.intent.Min.Doc == nil, asg.InService != nil && *asg.InService >= asg.Sizes.Min:
+		return time.Time{}
+	case asg.InService == nil, memory.Pending != nil, memory.Expected != nil: // A resize has a due time of its own.
+		return g.ShortSince
+	}
+	return cmp.Or(g.ShortSince, g.Now)
+}
+
+// checkCapacity compares the instances with min, and with the last desired size that ngkeeper set.
+func checkCapacity(g group, memory *EnforceMemory, short time.Time, resizes []Step) (out result) {
+	if g.ASG.InService == nil {
+		if memory.Expected != nil || memory.Shrunk != nil || !short.IsZero() {
+			out.unjudged = append(out.unjudged, intent.FieldSize)
+			out.wait("the instances were not read")
+		}
 		return out
 	}
-	if asg.InService == nil {
-		out.unjudged = append(out.unjudged, intent.FieldSize)
-		out.wait("the instances were not read")
-		return out
+	next := g.ASG.Sizes
+	if ready := filter(resizes, func(s Step) bool { return !s.Held() }); len(ready) > 0 {
+		next = ready[0].After // What that resize will put right needs nobody.
 	}
+	out.add(memory.checkShortage(g, short, next))
+	out.add(memory.checkExcess(g, next))
+	return out
+}
+
+func (m *EnforceMemory) checkShortage(g group, short time.Time, next fleet.Sizes) (out result) {
+	count, live := *g.ASG.InService, g.ASG.Sizes
 	// The autoscaler may have moved the number since, and what it asked for is its own affair.
-	fewest, most := min(expected.Desired, asg.Sizes.Desired), max(expected.Desired, asg.Sizes.Desired)
-	late := g.Now.Sub(expected.Since) >= capacityDue
-	switch count := *asg.InService; {
-	case count < fewest && late:
-		out.flag(Finding{
-			Reason: CapacityShort, Field: intent.FieldDesired, Wanted: strconv.Itoa(fewest), Live: strconv.Itoa(count),
-			Message: fmt.Sprintf("Only %d of the %d instances asked for at %s are healthy and in service.", count, fewest, clockTime(expected.Since)),
-			Fix:     launchFix(g),
-		})
-	case count < fewest, count > most && !late:
-		out.wait("%d instances are in service, on the way to %d", count, asg.Sizes.Desired)
-	default:
-		memory.Expected = nil
+	if m.Expected != nil && count >= min(m.Expected.Desired, live.Desired) {
+		m.Expected = nil
+	}
+	flag := func(wanted int, message string) {
+		out.flag(Finding{Reason: CapacityShort, Field: intent.FieldDesired, Wanted: strconv.Itoa(wanted), Live: strconv.Itoa(count), Message: message, Fix: launchFix(g)})
+	}
+	switch asked := m.Expected; {
+	case asked != nil && g.Now.Sub(asked.Since) >= capacityDue && count < next.Desired:
+		wanted := min(asked.Desired, live.Desired)
+		flag(wanted, fmt.Sprintf("Only %d of the %d instances asked for at %s are healthy and in service.", count, wanted, clockTime(asked.Since)))
+	case !short.IsZero() && g.Now.Sub(short) >= capacityDue && count < next.Min:
+		flag(live.Min, fmt.Sprintf("Min is %d, and %d instances are healthy and in service. It has been short since %s.", live.Min, count, clockTime(short)))
+	case asked != nil, !short.IsZero():
+		out.wait("%d instances are in service, on the way to %d", count, live.Desired)
 	}
 	return out
+}
+
+// checkExcess follows a shrink until its instances have gone.
+func (m *EnforceMemory) checkExcess(g group, next fleet.Sizes) (out result) {
+	if m.Shrunk == nil {
+		return out
+	}
+	desired := g.ASG.Sizes.Desired
+	most, serving := max(m.Shrunk.Desired, desired), g.ASG.Instances.In(fleet.InService)
+	var hooked fleet.Instances
+	if desired == m.Shrunk.Desired { // Otherwise they may be leaving for the autoscaler.
+		hooked = g.ASG.Instances.In(fleet.HeldByHook)
+	}
+	switch running := slices.Concat(serving, hooked); {
+	case !running.Exceed(most):
+		m.Shrunk = nil
+	case g.Now.Sub(m.Shrunk.Since) >= shrinkDue && running.Exceed(max(most, next.Desired)):
+		why, fix := whatKeepsInstances(g, serving.Exceed(most), hooked)
+		out.flag(Finding{
+			Reason: CapacityExcess, Field: intent.FieldDesired, Wanted: strconv.Itoa(most), Live: strconv.Itoa(running.Capacity()), Fix: fix,
+			Message: fmt.Sprintf("The group was shrunk to %d at %s, and still runs %s%s.", m.Shrunk.Desired, clockTime(m.Shrunk.Since), Nodes(len(running)), why),
+		})
+	case serving.Exceed(most):
+		why, _ := whatKeepsInstances(g, true, nil)
+		out.wait("%d instances are in service, on the way to %d%s", *g.ASG.InService, desired, why)
+	}
+	return out
+}
+
+// whatKeepsInstances gives the cause of an excess, as the end of a sentence, and the way out.
+func whatKeepsInstances(g group, inService bool, hooked fleet.Instances) (why, fix string) {
+	switch protected := g.ASG.Instances.In(fleet.InService).Protected(); {
+	case inService && slices.Contains(g.ASG.Suspended, fleet.Terminate):
+		return ": Terminate is suspended", "Take Terminate out of suspendedProcesses if a document lists it, or run: " + resumeCommand(g.ASG.Name, fleet.Terminate)
+	case inService && len(protected) > 0:
+		return ": scale-in protection is on for " + abridge(idsOf(protected)), "Nothing, if their work must finish. To let one go: " +
+			groupCommand(g, "set-instance-protection", "--no-protected-from-scale-in", "--instance-ids", protected[0].ID)
+	case len(hooked) > 0:
+		return ": a lifecycle hook holds " + abridge(idsOf(hooked)), "See which hook, and why nothing completes it: " + groupCommand(g, "describe-lifecycle-hooks")
+	}
+	return "", "See why they do not end: " + groupCommand(g, "describe-scaling-activities")
+}
+
+func idsOf(instances fleet.Instances) (ids []string) {
+	for _, instance := range instances {
+		ids = append(ids, instance.ID)
+	}
+	return ids
+}
+
+func groupCommand(g group, command string, args ...string) string {
+	return shellquote.Join(append([]string{"aws", "autoscaling", command, "--auto-scaling-group-name", g.ASG.Name}, args...)...)
 }
 
 func launchFix(g group) string {
 	switch listed := g.intent.Processes; {
 	case !slices.Contains(g.ASG.Suspended, fleet.Launch):
-		return "See why launches fail: " + shellquote.Join("aws", "autoscaling", "describe-scaling-activities", "--auto-scaling-group-name", g.ASG.Name)
+		return "See why launches fail: " + groupCommand(g, "describe-scaling-activities")
 	case listed.Doc != nil && slices.Contains(listed.Value, fleet.Launch):
 		return fmt.Sprintf("Launch is suspended, so no instance starts. Take it out of suspendedProcesses in %s.", listed.Doc.ID)
 	}

@@ -35,8 +35,11 @@ func flagDrift(g group, out *result) {
 	}
 }
 
-// isDrift leaves out bookkeeping, and a resize that the timetable causes and that nothing delays.
-func (s Step) isDrift() bool { return !s.Operation().Bookkeeping() && (!s.onTime || s.Held()) }
+// isDrift leaves out bookkeeping, a resize that waits for the group to be still, and one that the timetable causes and
+// that nothing delays.
+func (s Step) isDrift() bool {
+	return !s.Operation().Bookkeeping() && s.Hold != whileMoving && (!s.onTime || s.Held())
+}
 
 func drift(field intent.Field, steps []Step) Finding {
 	finding := Finding{

@@ -20,6 +20,7 @@ const (
 	UpdateFailed      Reason = "UpdateFailed"
 	UpdateStuck       Reason = "UpdateStuck"
 	CapacityShort     Reason = "CapacityShort"
+	CapacityExcess    Reason = "CapacityExcess"
 	WakeOverdue       Reason = "WakeOverdue"
 	NotAsleep         Reason = "NotAsleep"
 	Unhealthy         Reason = "Unhealthy"

@@ -67,9 +67,10 @@ func (p *Plan) compare(g group) result {
 	for i, step := range out.steps {
 		out.steps[i].Hold = g.hold(step, p.Memory(step.Operation().Function()).Shared())
 	}
-	if out.judged(intent.FieldSize) {
+	enforce.awaitStillness(g, out.steps)
+	if p.ShortSince = shortSince(g, enforce); out.judged(intent.FieldSize) {
 		out.add(enforce.tagSteps(g, period, out.stepsOn(intent.FieldSize)))
-		out.add(checkCapacity(g, enforce))
+		out.add(checkCapacity(g, enforce, p.ShortSince, out.stepsOn(intent.FieldSize)))
 	}
 	slices.SortStableFunc(out.steps, func(a, b Step) int { return cmp.Compare(a.Operation(), b.Operation()) })
 	if g.upgrading {

@@ -40,12 +40,18 @@ type EnforceMemory struct {
 	Expected  *Expected      `json:"expected,omitempty"`
 	Unread    *UnreadUpdate  `json:"unread,omitempty"`
 	Ignored   *IgnoredResize `json:"ignored,omitempty"`
+	// Shrunk is a shrink whose instances have not all been seen to go.
+	Shrunk *Expected `json:"shrunk,omitempty"`
+	// MovingSince is when a change of bounds began to wait for the group to be still.
+	MovingSince time.Time `json:"movingSince,omitzero"`
 
 	// marked means that the step before this one wrote the tag.
 	marked bool
 }
 
-func (m *EnforceMemory) atRest() bool { return m.Pending == nil && m.Away == nil && m.Expected == nil }
+func (m *EnforceMemory) atRest() bool {
+	return m.Pending == nil && m.Away == nil && !m.FollowsInstances()
+}
 
 func (m EnforceMemory) forNodegroup(nodegroup *fleet.Nodegroup) EnforceMemory {
 	common, own := m.Common.forNodegroup(nodegroup)
@@ -122,7 +128,5 @@ func (m *EnforceMemory) resized(step Step, at time.Time) {
 	if m.Away != nil && m.Away.Left != (fleet.Sizes{}) {
 		m.editAway().Left = step.After
 	}
-	if step.After.Desired != step.Before.Desired {
-		m.Expected = &Expected{Desired: step.After.Desired, Since: at}
-	}
+	m.expect(step, at)
 }

@@ -21,6 +21,8 @@ type Input struct {
 	Nodegroup *fleet.Nodegroup
 	// StatusSince is when the sweep first saw the nodegroup's status, if that is known.
 	StatusSince time.Time
+	// ShortSince is the last sweep's Plan.ShortSince.
+	ShortSince time.Time
 	// ASG is the group that the nodegroup names, if it exists and its tags agree.
 	ASG *fleet.ASG
 	// Update is the state of the update that enforce's memory asks about, if it was read. UpdateErr is why it could not be.
@@ -80,6 +82,8 @@ type Plan struct {
 	Asleep bool
 	// SizesStale means that the sizes read are still those from before an update that has ended.
 	SizesStale bool
+	// ShortSince is when the group was first seen with fewer in service than a managed min. It is zero if it has enough.
+	ShortSince time.Time
 	// Each function stores its Memory before it makes any step.
 	Apply struct {
 		Work

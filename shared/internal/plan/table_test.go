@@ -131,7 +131,9 @@ func (b *bench) plan() plan.Plan {
 		doc.SetHistory(intent.NewHistory(id, revisions))
 		b.Intent.Put(doc)
 	}
-	return plan.Make(b.Input)
+	p := plan.Make(b.Input)
+	b.ShortSince = p.ShortSince
+	return p
 }
 
 // settle plans and carries out steps until none is ready.
@@ -194,7 +196,8 @@ func deleted(name string) event { return func(b *bench) { delete(b.revisions, id
 
 func resized(to string) event {
 	return func(b *bench) {
-		b.ASG.Sizes, b.Nodegroup.Copy, b.ASG.InService = sizes(to), sizes(to), new(sizes(to).Desired)
+		b.ASG.Sizes, b.Nodegroup.Copy = sizes(to), sizes(to)
+		running(sizes(to).Desired)(b)
 	}
 }
 

@@ -3,7 +3,6 @@ package awsio
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
@@ -87,12 +86,8 @@ func asgOf(in types.AutoScalingGroup, withInstances bool) *fleet.ASG {
 		}
 	}
 	if withInstances {
-		group.InService = new(0)
-		for _, instance := range in.Instances {
-			if instance.LifecycleState == types.LifecycleStateInService && strings.EqualFold(aws.ToString(instance.HealthStatus), "Healthy") {
-				*group.InService++
-			}
-		}
+		group.Instances = instancesOf(in.Instances)
+		group.InService = new(group.Instances.In(fleet.InService).Capacity())
 	}
 	return group
 }

@@ -23,6 +23,8 @@ type Watch struct {
 	Described   bool             `json:"described,omitempty"`
 	Nodegroup   *fleet.Nodegroup `json:"nodegroup,omitempty"`
 	StatusSince time.Time        `json:"statusSince,omitzero"`
+	// ShortSince is when the group was first seen with fewer instances in service than a managed min.
+	ShortSince time.Time `json:"shortSince,omitzero"`
 	// ASGs are the Auto Scaling groups that carried the nodegroup's tags when it was described, sorted.
 	ASGs     []string `json:"asgs,omitempty"`
 	Findings Ledger   `json:"findings,omitzero"`

@@ -24,6 +24,8 @@ type Entry struct {
 	Before fleet.Sizes `json:"before,omitzero"`
 	After  fleet.Sizes `json:"after,omitzero"`
 	Edge   plan.Edge   `json:"edge,omitempty"`
+	// Sent are the sizes that a resize's call held. It may hold some that do not change.
+	Sent fleet.SomeSizes `json:"sent,omitzero"`
 	// Code and Message say why a write failed, or why its outcome is not known.
 	Code    string `json:"code,omitempty"`
 	Message string `json:"message,omitempty"`

@@ -103,7 +103,7 @@ func outstanding(g preview.Group) string {
 		return "the nodegroup is " + string(g.Nodegroup.Status)
 	case g.SizesStale:
 		return "the Auto Scaling group does not show the update yet"
-	case (sized || g.Enforce.Memory.Expected != nil) && *g.ASG.InService != g.ASG.Sizes.Desired:
+	case (sized || g.Enforce.Memory.FollowsInstances()) && (*g.ASG.InService < g.ASG.Sizes.Desired || g.ASG.Instances.In(fleet.InService).Exceed(g.ASG.Sizes.Desired)):
 		// Only equal will do: after a shrink, the old number is also "at least" the new one.
 		return fmt.Sprintf("%d in service, on the way to %d", *g.ASG.InService, g.ASG.Sizes.Desired)
 	case g.State == plan.Waiting:

@@ -1,6 +1,8 @@
 package render
 
 import (
+	"strconv"
+
 	"github.com/ngkeeper/ngkeeper/shared/internal/aws/store"
 	"github.com/ngkeeper/ngkeeper/shared/internal/cli/screen"
 	"github.com/ngkeeper/ngkeeper/shared/internal/plan"
@@ -18,6 +20,9 @@ func History(out *screen.Screen, entries []store.Entry) {
 		for _, change := range entry.Changes {
 			rows = append(rows, screen.Cells(style, at, key, Change(entry.Operation(), change), source(change.Document, change.Why), outcome, event))
 			at, key, outcome, event = "", "", "", ""
+		}
+		if desired := entry.Sent.Desired; desired != nil && entry.After.Desired == entry.Before.Desired {
+			rows = append(rows, screen.Cells(style, "", "", "desired "+strconv.Itoa(*desired)+", sent as it was read"))
 		}
 		if entry.Code+entry.Message != "" {
 			rows = append(rows, screen.Cells(style, "", "", entry.Code+": "+entry.Message))

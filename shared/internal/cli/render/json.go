@@ -96,13 +96,14 @@ type edgeJSON struct {
 type entryJSON struct {
 	At time.Time `json:"at"`
 	fleet.Key
-	ARN     string       `json:"arn"`
-	Action  plan.Action  `json:"action"`
-	Changes []changeJSON `json:"changes"`
-	Event   string       `json:"event"`
-	Outcome plan.Outcome `json:"outcome"`
-	Code    string       `json:"code,omitempty"`
-	Message string       `json:"message,omitempty"`
+	ARN     string          `json:"arn"`
+	Action  plan.Action     `json:"action"`
+	Changes []changeJSON    `json:"changes"`
+	Event   string          `json:"event"`
+	Outcome plan.Outcome    `json:"outcome"`
+	Code    string          `json:"code,omitempty"`
+	Message string          `json:"message,omitempty"`
+	Sent    fleet.SomeSizes `json:"sent,omitzero"`
 }
 
 // FleetJSON is the JSON of both plan and status.
@@ -125,7 +126,7 @@ func HistoryJSON(out *screen.Screen, entries []store.Entry) {
 	out.JSON(struct {
 		Entries []entryJSON `json:"entries"`
 	}{each(entries, func(e store.Entry) entryJSON {
-		return entryJSON{wholeSeconds(e.At), e.Key, e.ARN, e.Action, each(e.Changes, changeOf), e.Trigger, e.Outcome, e.Code, e.Message}
+		return entryJSON{wholeSeconds(e.At), e.Key, e.ARN, e.Action, each(e.Changes, changeOf), e.Trigger, e.Outcome, e.Code, e.Message, e.Sent}
 	})})
 }
 

@@ -147,7 +147,7 @@ func (r *Reader) Input(ctx context.Context, g *Group, docs intent.Set) plan.Inpu
 		Apply: g.Records.Apply.Value, Enforce: g.Records.Enforce.Value,
 	}
 	if in.Err == nil && in.Nodegroup != nil {
-		in.StatusSince = g.statusSince()
+		in.StatusSince, in.ShortSince = g.statusSince(), g.shortSince()
 		r.readInvalid(ctx, docs.InScope(g.Key))
 		in.Now = r.clock.Now()
 		for _, doc := range plan.Undated(in) {

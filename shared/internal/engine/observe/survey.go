@@ -126,11 +126,11 @@ func (s *Survey) Sorted() []*Group {
 	return groups
 }
 
-// countInstances reads the instances of the few groups that are on their way to a new size.
+// countInstances reads the instances of the few groups that are on their way to a new size, or short of min.
 func (r *Reader) countInstances(ctx context.Context, s *Survey) {
 	var names []string
 	for _, g := range s.Groups {
-		if g.Records.Enforce.Value.Expected != nil {
+		if g.followsInstances() {
 			names = append(names, g.asgNames()...)
 		}
 	}

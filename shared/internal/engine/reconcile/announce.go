@@ -48,7 +48,7 @@ func (r *run) announce(ctx context.Context, v *visit, ending plan.Ending) bool {
 	entry := store.Entry{
 		At: pending.At, Key: v.key, ARN: v.memory.Shared().ARN, Token: pending.Token, Action: pending.Step.Action,
 		Changes: pending.Step.Changes, Trigger: pending.Trigger, Outcome: result.Outcome, Code: result.Code, Message: result.Message,
-		Before: pending.Step.Before, After: pending.Step.After, Edge: pending.Step.Edge,
+		Before: pending.Step.Before, After: pending.Step.After, Edge: pending.Step.Edge, Sent: pending.Step.Send,
 	}
 	var publishErr error
 	historyErr := r.Store.AddHistory(ctx, entry)

@@ -101,6 +101,7 @@ func aboutRead(reason plan.Reason) bool {
 
 func (s *sweep) reviewAfresh(ctx context.Context, batch []*observe.Group) {
 	s.Each(len(batch), func(i int) { s.Refresh(ctx, batch[i]) })
+	s.ReadInstances(ctx, batch...)
 	var revisions []revision
 	for _, g := range batch {
 		var remembered *plan.Plan
@@ -139,6 +140,9 @@ func (s *sweep) judge(g *observe.Group, p *plan.Plan) []revision {
 
 	record := &g.Records.Watch
 	watch := g.Watch(s.Now())
+	if p.Err == nil {
+		watch.ShortSince = p.ShortSince
+	}
 	about := subject{key: g.Key, name: g.Key.String()}
 	if g.Nodegroup != nil {
 		about.arn = g.Nodegroup.ARN

@@ -3,7 +3,6 @@ package awssim
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"time"
 )
 
@@ -39,6 +38,7 @@ type asg struct {
 	owner                 *nodegroup // nil when self-managed
 	mixed                 bool
 	boot, drain           time.Duration
+	launchesFail          bool
 	listing               []byte // live as XML without instances, until it changes
 }
 
@@ -50,32 +50,6 @@ type asgState struct {
 	templateVersion int
 	instances       []instance
 	deleting        bool
-}
-
-// instance needs no timer: its state follows from the clock.
-type instance struct {
-	serial    uint64
-	inService time.Time
-	gone      time.Time // zero until it is told to terminate
-}
-
-const (
-	statePending   = "Pending"
-	stateInService = "InService"
-	stateDraining  = "Terminating:Wait"
-	stateGone      = ""
-)
-
-func (i instance) state(now time.Time) string {
-	switch {
-	case i.gone.After(now):
-		return stateDraining
-	case !i.gone.IsZero():
-		return stateGone
-	case i.inService.After(now):
-		return statePending
-	}
-	return stateInService
 }
 
 func (a *asgState) isSuspended(process string) bool {
@@ -121,29 +95,4 @@ func (s *Sim) changeASG(a *asg, change func(*asgState)) {
 			}
 		})
 	}
-}
-
-// scale launches or terminates instances to meet the desired capacity, as far as the suspended processes allow.
-func (s *Sim) scale(a *asg) {
-	state := &a.live
-	surplus := -state.sizes.Desired
-	for _, i := range state.instances {
-		if i.gone.IsZero() {
-			surplus++
-		}
-	}
-	if surplus == 0 {
-		return
-	}
-	instances := slices.DeleteFunc(slices.Clone(state.instances), func(i instance) bool { return i.state(s.now) == stateGone })
-	for ; surplus < 0 && !state.isSuspended("Launch"); surplus++ {
-		instances = append(instances, instance{serial: s.nextSerial(), inService: s.now.Add(a.boot)})
-	}
-	for at := len(instances) - 1; surplus > 0 && !state.isSuspended("Terminate"); at-- {
-		if instances[at].gone.IsZero() {
-			instances[at].gone = s.now.Add(a.drain)
-			surplus--
-		}
-	}
-	state.instances = instances
 }

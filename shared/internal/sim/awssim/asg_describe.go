@@ -1,7 +1,6 @@
 package awssim
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -118,14 +117,8 @@ func (a *asg) write(w *xmlWriter, c *Call, withInstances bool) {
 	}
 	w.within("Instances", func() {
 		for at, i := range state.instances {
-			if lifecycle := i.state(c.Time); lifecycle != stateGone {
-				w.within("member", func() {
-					w.text("InstanceId", fmt.Sprintf("i-%017x", i.serial))
-					w.text("AvailabilityZone", zones[at%len(zones)])
-					w.text("LifecycleState", lifecycle)
-					w.text("HealthStatus", "Healthy")
-					w.text("ProtectedFromScaleIn", "false")
-				})
+			if i.state(c.Time) != stateGone {
+				w.within("member", func() { i.write(w, zones[at%len(zones)], c.Time) })
 			}
 		}
 	})

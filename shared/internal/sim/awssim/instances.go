@@ -1,0 +1,110 @@
+package awssim
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"time"
+)
+
+// instance needs no timer: its state follows from the clock.
+type instance struct {
+	serial               uint64
+	inService            time.Time
+	gone                 time.Time // zero until it is told to terminate
+	unhealthy, protected bool
+}
+
+const (
+	statePending   = "Pending"
+	stateInService = "InService"
+	stateDraining  = "Terminating:Wait"
+	stateGone      = ""
+)
+
+func (i instance) state(now time.Time) string {
+	switch {
+	case i.gone.After(now):
+		return stateDraining
+	case !i.gone.IsZero():
+		return stateGone
+	case i.inService.After(now):
+		return statePending
+	}
+	return stateInService
+}
+
+func (i instance) id() string { return fmt.Sprintf("i-%017x", i.serial) }
+
+func (i instance) write(w *xmlWriter, zone string, now time.Time) {
+	health := "Healthy"
+	if i.unhealthy {
+		health = "Unhealthy"
+	}
+	w.text("InstanceId", i.id())
+	w.text("AvailabilityZone", zone)
+	w.text("LifecycleState", i.state(now))
+	w.text("HealthStatus", health)
+	w.text("ProtectedFromScaleIn", strconv.FormatBool(i.protected))
+}
+
+// scale launches or terminates instances to meet the desired capacity, as far as the suspended processes allow.
+// Protection keeps an instance from scale-in, and not from being replaced when it is unhealthy.
+func (s *Sim) scale(a *asg) {
+	state := &a.live
+	instances := slices.DeleteFunc(slices.Clone(state.instances), func(i instance) bool { return i.state(s.now) == stateGone })
+	surplus, terminates := -state.sizes.Desired, !state.isSuspended("Terminate")
+	for at, i := range instances {
+		switch {
+		case !i.gone.IsZero():
+		case i.unhealthy && terminates && !state.isSuspended("ReplaceUnhealthy"):
+			instances[at].gone = s.now.Add(a.drain)
+		default:
+			surplus++
+		}
+	}
+	for ; surplus < 0 && !state.isSuspended("Launch") && !a.launchesFail; surplus++ {
+		instances = append(instances, instance{serial: s.nextSerial(), inService: s.now.Add(a.boot)})
+	}
+	for at := len(instances) - 1; at >= 0 && surplus > 0 && terminates; at-- {
+		if instances[at].gone.IsZero() && !instances[at].protected {
+			instances[at].gone = s.now.Add(a.drain)
+			surplus--
+		}
+	}
+	state.instances = instances
+}
+
+// changeInstances edits the oldest count of a nodegroup's instances that are in service.
+func (s *Sim) changeInstances(cluster, name string, count int, change func(*instance)) error {
+	return s.withASG(cluster, name, func(a *asg) error {
+		s.changeASG(a, func(state *asgState) {
+			state.instances = slices.Clone(state.instances)
+			for at, i := range state.instances {
+				if count > 0 && i.state(s.now) == stateInService {
+					change(&state.instances[at])
+					count--
+				}
+			}
+		})
+		return nil
+	})
+}
+
+// LoseInstances makes some of a nodegroup's instances fail their health check, as when EC2 takes them away.
+func (s *Sim) LoseInstances(cluster, name string, count int) error {
+	return s.changeInstances(cluster, name, count, func(i *instance) { i.unhealthy = true })
+}
+
+// ProtectInstances turns scale-in protection on or off for some of a nodegroup's instances, the oldest first.
+func (s *Sim) ProtectInstances(cluster, name string, count int, protected bool) error {
+	return s.changeInstances(cluster, name, count, func(i *instance) { i.protected = protected })
+}
+
+// FailLaunches says whether a nodegroup's launches fail, as when EC2 has no capacity. EKS reports no health issue.
+func (s *Sim) FailLaunches(cluster, name string, fail bool) error {
+	return s.withASG(cluster, name, func(a *asg) error {
+		s.changeASG(a, func(*asgState) { a.launchesFail = fail })
+		return nil
+	})
+}

@@ -3,6 +3,7 @@ package events
 import (
 	_ "embed"
 	"encoding/json"
+	"slices"
 	"strings"
 )
 
@@ -19,13 +20,25 @@ type Rule struct {
 	Schedule string          `json:"schedule,omitempty"`
 }
 
-// Rules returns the stack's rules for intent kept under prefix, such as "/ngkeeper/intent".
-func Rules(prefix string) ([]Rule, error) {
+// Rules returns the default stack's rules for intent kept under prefix, such as "/ngkeeper/intent".
+func Rules(prefix string) ([]Rule, error) { return RulesWith(prefix) }
+
+// RulesWith returns the rules of a stack that has these options, such as "SelfManaged", set to true.
+func RulesWith(prefix string, options ...string) ([]Rule, error) {
 	quoted, err := json.Marshal(prefix)
 	if err != nil {
 		return nil, err
 	}
+	var all []struct {
+		Rule
+		Option string `json:"option"`
+	}
+	err = json.Unmarshal([]byte(strings.ReplaceAll(rulesJSON, "${prefix}", string(quoted[1:len(quoted)-1]))), &all)
 	var rules []Rule
-	err = json.Unmarshal([]byte(strings.ReplaceAll(rulesJSON, "${prefix}", string(quoted[1:len(quoted)-1]))), &rules)
+	for _, each := range all {
+		if each.Option == "" || slices.Contains(options, each.Option) {
+			rules = append(rules, each.Rule)
+		}
+	}
 	return rules, err
 }

@@ -47,7 +47,7 @@ func (a *app) history(ctx context.Context, args []string, since time.Duration, f
 			return unread
 		}
 		// A misspelt name must not read as "nothing happened".
-		if _, err := preview.Nodegroups(ctx, s.AWS, target); err != nil {
+		if _, err := preview.Nodegroups(ctx, s.Account, target); err != nil {
 			return err
 		}
 	}
@@ -65,7 +65,7 @@ func (a *app) history(ctx context.Context, args []string, since time.Duration, f
 
 // writesTo reads the target's history, oldest first. With an error about some of it, it still gives the rest.
 func (s *session) writesTo(ctx context.Context, target preview.Target) (entries []store.Entry, unread error) {
-	clusters, unread := preview.Clusters(ctx, s.AWS, target)
+	clusters, unread := preview.Clusters(ctx, s.Account, target)
 	for _, cluster := range clusters {
 		some, err := s.Store.History(ctx, cluster, target.Name)
 		entries, unread = append(entries, some...), errors.Join(unread, err)

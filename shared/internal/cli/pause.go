@@ -51,7 +51,7 @@ func (a *app) pause(ctx context.Context, args []string, length time.Duration, no
 	a.warnIfNoStack(s)
 	var covered []fleet.Key
 	if target != preview.Everything {
-		if covered, err = preview.Nodegroups(ctx, s.AWS, target); err != nil {
+		if covered, err = preview.Nodegroups(ctx, s.Account, target); err != nil {
 			return err
 		}
 	}
@@ -70,7 +70,7 @@ func (a *app) pause(ctx context.Context, args []string, length time.Duration, no
 	if earlier := edit.CutShort(edits, now.Add(length)); earlier != nil {
 		a.progress.Linef("This cuts short a pause that was to last until %s: %s", render.Time(*earlier.PauseUntil), cmp.Or(earlier.Note, "it had no note"))
 	}
-	a.out.Linef("%s is paused until %s. To end it sooner, run: ngkeeper unpause %[1]s", target, render.Time(now.Add(length)))
+	a.out.Linef("%s is paused until %s. To end it sooner, run: ngkeeper unpause %s", target, render.Time(now.Add(length)), target.Quoted())
 	a.tidy(ctx, s, edit.Applied(saved, edits))
 	return nil
 }

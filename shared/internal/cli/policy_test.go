@@ -16,13 +16,21 @@ import (
 // writers are the commands that save intent, and so need PushPolicy. Every other must work with ReadPolicy.
 var writers = []string{"push", "pause", "unpause", "wake", "sleep", "wake", "sleep"}
 
-func loadPolicies(t *testing.T) *template.Stack {
+// stackPolicies holds the managed policies with the option SelfManaged off and on.
+type stackPolicies map[bool]*template.Stack
+
+func loadPolicies(t *testing.T) stackPolicies {
 	t.Helper()
-	holders, err := template.Load(t, template.Deployment{Region: awssim.Region, Account: awssim.Account}).Holders()
-	if err != nil {
-		t.Fatal(err)
+	all := stackPolicies{}
+	for _, on := range []bool{false, true} {
+		deployment := template.Deployment{Region: awssim.Region, Account: awssim.Account, Parameters: map[string]string{"SelfManaged": fmt.Sprint(on)}}
+		holders, err := template.Load(t, deployment).Holders()
+		if err != nil {
+			t.Fatal(err)
+		}
+		all[on] = holders
 	}
-	return holders
+	return all
 }
 
 // authorize fails the script if the stack's policy for the command would deny the call.
@@ -35,7 +43,7 @@ func (w *world) authorize(ts *testscript.TestScript, args []string, c awssim.Cal
 		policy = template.PushPolicy
 	}
 	for _, resource := range c.Resources {
-		grant, allowed, err := w.policies.Allows(policy, c.Action(), resource.ARN, nil)
+		grant, allowed, err := w.policies[w.Settings().SelfManaged].Allows(policy, c.Action(), resource.ARN, nil)
 		if ts.Check(err); !allowed {
 			ts.Fatalf("%s does not allow %s", policy, c)
 		}
@@ -46,7 +54,7 @@ func (w *world) authorize(ts *testscript.TestScript, args []string, c awssim.Cal
 // unused prints what PushPolicy, which holds all of ReadPolicy, grants and no command of the script has used.
 func (w *world) unused(ts *testscript.TestScript, _ []string) {
 	var unused []string
-	for _, grant := range w.policies.Grants() {
+	for _, grant := range w.policies[w.Settings().SelfManaged].Grants() {
 		if name := grant.Sid + " " + grant.Action; grant.Function == template.PushPolicy && !slices.Contains(w.used, name) {
 			unused = append(unused, name)
 		}

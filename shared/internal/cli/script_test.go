@@ -16,7 +16,6 @@ import (
 
 	entry "github.com/ngkeeper/ngkeeper/shared/cli"
 	"github.com/ngkeeper/ngkeeper/shared/internal/cli"
-	"github.com/ngkeeper/ngkeeper/shared/internal/e2e/template"
 	"github.com/ngkeeper/ngkeeper/shared/internal/sim/awssim"
 	"github.com/ngkeeper/ngkeeper/shared/internal/sim/rig"
 )
@@ -61,7 +60,7 @@ type world struct {
 	heads   map[string]int
 	// used are the grants of policies that commands have needed.
 	used     []string
-	policies *template.Stack
+	policies stackPolicies
 	granted  string
 	terminal bool
 	// answer is called when the command reads standard input.

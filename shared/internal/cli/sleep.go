@@ -74,7 +74,7 @@ func (a *app) sleep(ctx context.Context, o overriding, flags overrideFlags) erro
 	case len(sleepers) == 0 && len(wakes) > 0:
 		return errors.New("nothing was written, since " + wakes[0])
 	case len(sleepers) == 0:
-		return fmt.Errorf("nothing was written, since no nodegroup would go to sleep now. For the reason, see above, or ngkeeper schedule %s", o.target)
+		return fmt.Errorf("nothing was written, since no nodegroup would go to sleep now. For the reason, see above, or ngkeeper schedule %s", o.target.Quoted())
 	}
 	for _, wake := range wakes {
 		a.progress.Linef("%s", wake)
@@ -91,7 +91,7 @@ func (a *app) sleep(ctx context.Context, o overriding, flags overrideFlags) erro
 	if err := a.saveOverride(ctx, o, override); err != nil {
 		return err
 	}
-	a.out.Linef("%s: %s put to sleep until %s. To end that sooner, run: ngkeeper wake %[1]s --cancel", o.target, render.Count(len(sleepers), "nodegroup"), until)
+	a.out.Linef("%s: %s put to sleep until %s. To end that sooner, run: ngkeeper wake %s --cancel", o.target, render.Count(len(sleepers), "nodegroup"), until, o.target.Quoted())
 	return nil
 }
 

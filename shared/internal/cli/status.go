@@ -59,7 +59,7 @@ func (a *app) status(ctx context.Context, args []string, format format) error {
 		render.Status(a.out, f)
 		for _, g := range f.Groups {
 			if len(g.Findings) > 0 {
-				a.progress.Linef("For the reason and what to do, name a nodegroup: ngkeeper status %s/%s", g.Key.Cluster, intent.BaseName(g.Key.Name))
+				a.progress.Linef("For the reason and what to do, name a nodegroup: ngkeeper status %s", preview.Target{Cluster: g.Key.Cluster, Name: intent.BaseName(g.Key.Name)}.Quoted())
 				break
 			}
 		}

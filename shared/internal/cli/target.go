@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ngkeeper/ngkeeper/shared/internal/cli/preview"
+	"github.com/ngkeeper/ngkeeper/shared/internal/fleet"
 	"github.com/ngkeeper/ngkeeper/shared/internal/intent"
 )
 
@@ -42,12 +43,23 @@ func (a *app) completeTarget(cmd *cobra.Command, args []string, typed string) (c
 	}
 	client := a.client(cfg)
 	cluster, _, named := strings.Cut(typed, "/")
+	var joined []fleet.Key
+	asgs, _ := client.JoinedASGs(ctx, "")
+	for _, asg := range asgs {
+		if key := asg.SelfManagedKey(); key != (fleet.Key{}) && (!named || key.Cluster == cluster) {
+			joined = append(joined, key)
+		}
+	}
 	if !named {
 		choices, _ = client.Clusters(ctx)
-		return choices, cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveNoSpace
+		for _, key := range joined {
+			choices = append(choices, key.Cluster)
+		}
+		slices.Sort(choices)
+		return slices.Compact(choices), cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveNoSpace
 	}
 	keys, _ := client.Nodegroups(ctx, cluster)
-	for _, key := range keys {
+	for _, key := range append(keys, joined...) {
 		choices = append(choices, cluster+"/"+intent.BaseName(key.Name))
 	}
 	slices.Sort(choices)

@@ -62,7 +62,7 @@ func (a *app) wake(ctx context.Context, o overriding, flags overrideFlags) error
 		a.showSteps(o.saved)
 		return errUnread
 	default:
-		return fmt.Errorf("nothing in %s has a sleep or a window that shrinks, so there is nothing to wake. See ngkeeper schedule %[1]s", o.target)
+		return fmt.Errorf("nothing in %s has a sleep or a window that shrinks, so there is nothing to wake. See ngkeeper schedule %s", o.target, o.target.Quoted())
 	}
 	end, err := flags.end(groups, o.Now())
 	if err != nil {
@@ -83,7 +83,7 @@ func (a *app) wake(ctx context.Context, o overriding, flags overrideFlags) error
 	if held := groupsWhere(f, wakeUpHeld); len(held) > 0 {
 		return fmt.Errorf("the wake is saved, but a pause or report mode holds the wake-up of %s, as shown above", render.Count(len(held), "nodegroup"))
 	}
-	a.out.Linef("%s is kept awake until %s. To end that sooner, run: ngkeeper wake %[1]s --cancel", o.target, render.LocalTime(end, groups[0].Schedule.Zone()))
+	a.out.Linef("%s is kept awake until %s. To end that sooner, run: ngkeeper wake %s --cancel", o.target, render.LocalTime(end, groups[0].Schedule.Zone()), o.target.Quoted())
 	if f.ReadFailed() {
 		return errUnread
 	}

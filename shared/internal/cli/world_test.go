@@ -82,7 +82,7 @@ func (w *world) interruptIn(ts *testscript.TestScript, args []string) {
 	w.interruptAt = w.Now().Add(duration(ts, args[0]))
 }
 
-// group CLUSTER/NAME SIZES [creating] [boot=DURATION] [base=N] [label=KEY=VALUE] [suspended=PROCESS,...]
+// group CLUSTER/NAME SIZES [creating | self-managed] [boot=DURATION] [base=N] [label=KEY=VALUE] [suspended=PROCESS,...]
 func (w *world) group(ts *testscript.TestScript, args []string) {
 	spec, add := awssim.GroupSpec{Sizes: sizes(ts, args[1])}, w.AddGroup
 	spec.Cluster, spec.Name, _ = strings.Cut(args[0], "/")
@@ -90,6 +90,8 @@ func (w *world) group(ts *testscript.TestScript, args []string) {
 		switch name, value, _ := strings.Cut(option, "="); name {
 		case "creating":
 			add = func(spec awssim.GroupSpec) error { return w.CreateGroup("terraform", spec) }
+		case "self-managed":
+			add = w.AddSelfManaged
 		case "base":
 			spec.Spot, spec.OnDemandBase = true, number(ts, value)
 		case "label":
@@ -114,6 +116,8 @@ func (w *world) event(ts *testscript.TestScript, args []string) {
 		ts.Check(w.Autoscale(cluster, name, number(ts, args[2])))
 	case "resume":
 		ts.Check(w.Resume("person", cluster, name, args[2]))
+	case "untag":
+		ts.Check(w.UntagASG("person", cluster, name, args[2]))
 	case "upgrade":
 		ts.Check(w.Upgrade("person", cluster, name, awssim.UpgradeSpec{}))
 	case "delete":
@@ -144,7 +148,7 @@ func (w *world) param(ts *testscript.TestScript, args []string) {
 	}
 }
 
-// stack none | report | on-demand | disable RULE | outage DURATION
+// stack none | report | on-demand | self-managed | disable RULE | outage DURATION
 func (w *world) stack(ts *testscript.TestScript, args []string) {
 	switch args[0] {
 	case "none":
@@ -152,6 +156,9 @@ func (w *world) stack(ts *testscript.TestScript, args []string) {
 		ts.Check(w.DeleteParameter("cloudformation", awsio.StackParameter))
 	case "report", "on-demand":
 		w.Redeploy(plan.Options{ReportOnly: args[0] == "report", OnDemand: args[0] == "on-demand"})
+		ts.Check(w.PublishSettings())
+	case "self-managed":
+		w.Redeploy(plan.Options{SelfManaged: true})
 		ts.Check(w.PublishSettings())
 	case "disable":
 		ts.Check(w.EnableRule(args[1], false))

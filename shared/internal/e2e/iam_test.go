@@ -111,6 +111,7 @@ func grantsFor(stack *template.Stack, c *awssim.Call) (grants []template.Grant, 
 // tour makes every kind of call that the functions have.
 func tour(t *testing.T) *world {
 	opts := withOnDemand
+	opts.SelfManaged = true
 	opts.Sim.Readings.MissingNodegroupDenied = true
 	w := newWorld(t, opts)
 	// The event of this tag arrives when the nodegroup is gone.
@@ -130,6 +131,8 @@ func tour(t *testing.T) *world {
 	w.settle("web resize 0/0/1")
 	w.intend("web", "{sleep: never}")
 	w.settle("web resize 2/3/10")
+
+	w.tourSelfManaged()
 
 	// Whichever function first meets an invalid document reads its history, so each is made to come first once.
 	for _, first := range []fleet.Function{fleet.Apply, fleet.Enforce, fleet.Drift} {

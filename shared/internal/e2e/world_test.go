@@ -86,7 +86,7 @@ func keepsAwakeTag(c *awssim.Call) bool {
 // ignoredByEKS picks a resize that repeats EKS's stale copy, under the reading in which that changes nothing.
 func (w *world) ignoredByEKS(c *awssim.Call, readings awssim.Readings) bool {
 	group, _ := w.Group(c.Cluster, c.Nodegroup)
-	return readings.UpdateEqualToCopyIgnored && strings.HasSuffix(w.describeWrite(c), " resize "+group.Copy.String())
+	return c.Service == awssim.EKS && readings.UpdateEqualToCopyIgnored && strings.HasSuffix(w.describeWrite(c), " resize "+group.Copy.String())
 }
 
 func keyOf(name string) fleet.Key {
@@ -159,6 +159,9 @@ func (w *world) autoscale(name string, desired int) {
 func (w *world) asg(name string) awssim.ASG {
 	w.t.Helper()
 	group, ok := w.Group(keyOf(name).Cluster, keyOf(name).Name)
+	if !ok {
+		group.ASG, ok = w.ASG(keyOf(name).Name)
+	}
 	if !ok {
 		w.t.Fatalf("%s does not exist", name)
 	}

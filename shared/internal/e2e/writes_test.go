@@ -30,7 +30,11 @@ func (w *world) describeWrite(c *awssim.Call) string {
 	case *awssim.DeleteTags:
 		what = "untag" + tagWords(in.Tags)
 	case *awssim.UpdateAutoScalingGroup:
-		what = shareWords(in.Policy.OnDemandBaseCapacity, in.Policy.OnDemandPercentageAboveBaseCapacity)
+		if asg, _ := w.ASG(in.ASG); in.Min != nil || in.Desired != nil || in.Max != nil {
+			what = "resize " + asg.Sizes.String()
+		} else {
+			what = shareWords(in.Policy.OnDemandBaseCapacity, in.Policy.OnDemandPercentageAboveBaseCapacity)
+		}
 	}
 	if c.ErrorCode != "" {
 		what += " (" + c.ErrorCode + ")"

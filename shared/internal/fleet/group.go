@@ -21,7 +21,7 @@ var eksName = regexp.MustCompile(`^[0-9A-Za-z][0-9A-Za-z_-]{0,99}$`)
 // ValidName reports whether EKS could have a cluster or a nodegroup of this name.
 func ValidName(name string) bool { return eksName.MatchString(name) }
 
-// Valid reports whether both names are valid.
+// Valid reports whether EKS could have a nodegroup of this name.
 func (k Key) Valid() bool { return ValidName(k.Cluster) && ValidName(k.Name) }
 
 // Compare orders keys by cluster, then name.
@@ -62,7 +62,7 @@ const (
 // Passing reports whether EKS will leave this status by itself.
 func (s Status) Passing() bool { return s == Creating || s == Updating || s == Deleting }
 
-// Nodegroup is what EKS says of a managed nodegroup.
+// Nodegroup is what EKS says of a managed nodegroup, or the same facts about a self-managed group.
 type Nodegroup struct {
 	ARN     string    `json:"arn"`
 	Created time.Time `json:"created"`
@@ -76,6 +76,10 @@ type Nodegroup struct {
 	MaxUnavailable int `json:"maxUnavailable,omitempty"`
 	// CapacityBlock means that the instances come from a reservation that ends.
 	CapacityBlock bool `json:"capacityBlock,omitempty"`
+	// SelfManaged means that it is a plain Auto Scaling group. Its status is Updating in an instance refresh.
+	SelfManaged bool `json:"selfManaged,omitempty"`
+	// OptedOut means that it is no longer covered, and is read only because it was left away from its own sizes.
+	OptedOut bool `json:"optedOut,omitempty"`
 	// Copy is EKS's copy of the sizes. It lags, so it is never stored and never taken as the live size.
 	Copy Sizes `json:"-"`
 }
@@ -88,7 +92,9 @@ type Issue struct {
 
 // ASG is the Auto Scaling group behind a nodegroup. Its sizes are the live ones.
 type ASG struct {
-	Name string
+	Name    string
+	ARN     string
+	Created time.Time
 	// Owner is the nodegroup that its tags name, or zero.
 	Owner     Key
 	Sizes     Sizes

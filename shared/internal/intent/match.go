@@ -32,23 +32,27 @@ func isGeneratedSuffix(s string) bool {
 
 // Covers reports whether the document in force applies to the nodegroup.
 func (d *Document) Covers(key fleet.Key, nodegroup *fleet.Nodegroup) bool {
-	if scope := d.ID.Cluster(); d.Spec == nil || (scope != AllClusters && scope != key.Cluster) {
+	if scope := d.ID.Cluster(); d.Spec == nil || nodegroup.OptedOut || (scope != AllClusters && scope != key.Cluster) {
 		return false
 	}
 	m := d.Spec.Match
 	if m == nil {
 		return NameCovers(d.ID.Name(), key.Name)
 	}
-	return globHolds(m.Cluster, key.Cluster) && globHolds(m.Nodegroup, key.Name) &&
+	return (m.Kind == "" || (m.Kind == SelfManaged) == nodegroup.SelfManaged) &&
+		GlobCovers(m.Cluster, key.Cluster) && GlobCovers(m.Nodegroup, key.Name) &&
 		pairsHold(m.Labels, nodegroup.Labels) && pairsHold(m.Tags, nodegroup.Tags)
 }
 
+// hasCondition leaves out kind: managed, so that adding it to match: {} changes nothing for any nodegroup.
 func (m *Match) hasCondition() bool {
-	return m != nil && (m.Cluster != "" || m.Nodegroup != "" || len(m.Labels) > 0 || len(m.Tags) > 0)
+	return m != nil && (m.Kind == SelfManaged || m.Cluster != "" || m.Nodegroup != "" || len(m.Labels) > 0 || len(m.Tags) > 0)
 }
 
-func globHolds(pattern, name string) bool {
-	matched, _ := path.Match(pattern, name) // Parse refuses a bad pattern.
+// GlobCovers reports whether a glob of match, which may be empty, covers the name.
+func GlobCovers(pattern, name string) bool {
+	// A slash is an ordinary character in a group's name, and a colon is in none. Parse refuses a bad pattern.
+	matched, _ := path.Match(strings.ReplaceAll(pattern, "/", ":"), strings.ReplaceAll(name, "/", ":"))
 	return pattern == "" || matched
 }
 

@@ -92,9 +92,13 @@ func (r *reader) match(e entry) *Match {
 	if !ok {
 		return nil
 	}
+	if r.kind = readName(r, f["kind"], "kind of group", []Kind{Managed, SelfManaged}); r.kind == SelfManaged && f["labels"].present() {
+		r.refuse(f["labels"], "can never hold, since a self-managed group has no labels. Match its tags or its name.")
+	}
 	return &Match{
-		Cluster:   r.glob(f["cluster"]),
-		Nodegroup: r.glob(f["nodegroup"]),
+		Kind:      r.kind,
+		Cluster:   r.glob(f["cluster"], false),
+		Nodegroup: r.glob(f["nodegroup"], r.kind == SelfManaged),
 		Labels:    r.textMap(f["labels"], r.checkLabel),
 		Tags:      r.textMap(f["tags"], r.checkCondition),
 	}
@@ -108,8 +112,9 @@ func (r *reader) checkCondition(at entry, _ string, value *string) {
 }
 
 var (
-	notInLabel = regexp.MustCompile(`[^A-Za-z0-9_.-]`)
-	notInGlob  = regexp.MustCompile(`[^A-Za-z0-9_*?\[\]^-]`)
+	notInLabel   = regexp.MustCompile(`[^A-Za-z0-9_.-]`)
+	notInGlob    = regexp.MustCompile(`[^A-Za-z0-9_*?\[\]^-]`)
+	notInASGName = regexp.MustCompile(`[^ -9;-~]`)
 )
 
 func (r *reader) checkLabel(at entry, key string, value *string) {
@@ -119,7 +124,7 @@ func (r *reader) checkLabel(at entry, key string, value *string) {
 	}
 }
 
-func (r *reader) glob(e entry) string {
+func (r *reader) glob(e entry, selfManaged bool) string {
 	glob, ok := r.word(e, `one name or glob, in quotes, such as "batch-*"`)
 	if !ok {
 		return ""
@@ -129,8 +134,10 @@ func (r *reader) glob(e entry) string {
 	switch stray := notInGlob.FindString(glob); {
 	case glob == "" || glob == AllClusters:
 		r.refuse(e, "is %s, which matches nothing. To match every name, remove the key.", quoteText(glob))
-	case stray != "":
-		r.refuse(e, "is %s, but no EKS name holds %s. %s", quoteText(glob), quoteText(stray), fix)
+	case selfManaged && notInASGName.MatchString(glob):
+		r.refuse(e, "is %s, but no Auto Scaling group's name holds %s. %s", quoteText(glob), quoteText(notInASGName.FindString(glob)), fix)
+	case stray != "" && !selfManaged:
+		r.refuse(e, "is %s, but no EKS name holds %s. %s For a self-managed group's name, add kind: self-managed.", quoteText(glob), quoteText(stray), fix)
 	case err != nil:
 		r.refuse(e, "is %s, whose brackets are not valid. %s", quoteText(glob), fix)
 	}

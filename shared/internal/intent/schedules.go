@@ -54,7 +54,7 @@ var schedulesSetting = setting{
 		{Path: "schedules.to", Pattern: edgePattern, Description: "When the window closes, in the same form as from."},
 		{Path: "schedules.size", Description: "The size while the window is open."},
 		{Path: "schedules.size.min", Description: "Replaces the document's size.min, which must be set."},
-		{Path: "schedules.size.max", Least: 1, Most: MaxNodes, Description: "Replaces the document's size.max, which must be set."},
+		{Path: "schedules.size.max", Description: "Replaces the document's size.max, which must be set."},
 		{Path: "schedules.size.desired", Description: "Asked for once, when the window opens."},
 		{Path: "schedules.size.shrinkFrom", Description: "Consent to remove nodes, for an hour from each opening: a number, or any."},
 	},

@@ -44,10 +44,11 @@ func Keys() []Key {
 var documentKeys = []Key{
 	{Path: "version", Description: "The format of this document: 1."},
 	{Path: "match", Description: "Selects nodegroups in place of the document's name. Every condition must hold; {} selects all."},
+	{Path: "match.kind", Description: "Selects only managed nodegroups, or only self-managed groups."},
 	{Path: "match.cluster", Description: "A glob over the cluster's name."},
 	{Path: "match.nodegroup", Description: "A glob over the nodegroup's whole name."},
 	{Path: "match.labels", Description: "Kubernetes labels that the nodegroup must have in EKS."},
-	{Path: "match.tags", Description: "Tags that the EKS nodegroup must have."},
+	{Path: "match.tags", Description: "Tags that the EKS nodegroup, or the self-managed group, must have."},
 	{Path: "mode", Description: "enforce writes this document's fields; report only flags differences."},
 	{Path: "pauseUntil", Pattern: instantPattern, Description: "No writes to the matched nodegroups before this time, which needs a zone: 2027-01-31T18:00:00Z."},
 	{Path: "awakeUntil", Pattern: instantPattern, Description: "Sets aside sleep, and any window that shrinks, until this time. ngkeeper wake writes it."},

@@ -34,7 +34,7 @@ var sizeSetting = setting{
 	keys: []Key{
 		{Path: "size", Description: "The size of the nodegroup. A field that is left out is not managed."},
 		{Path: "size.min", Description: "Held. Raising it lifts desired with it."},
-		{Path: "size.max", Least: 1, Most: MaxNodes, Description: "Held, and at least 1. Going below the live size needs shrinkFrom."},
+		{Path: "size.max", Description: "Held, and at least 1 unless match.kind is self-managed. Going below the live size needs shrinkFrom."},
 		{Path: "size.desired", Description: "Asks once for at least this many nodes. Going down needs shrinkFrom."},
 		{Path: "size.pinned", Description: "Holds desired exactly, up and down. Only for groups with no autoscaler."},
 		{Path: "size.shrinkFrom", Description: "Consent, for an hour, to remove nodes if the group has at most this many: a number, or any."},
@@ -78,8 +78,8 @@ func (r *reader) sizeNumbers(f map[string]entry) WindowSize {
 		Desired:    r.number(f["desired"], MaxNodes),
 		ShrinkFrom: r.shrinkFrom(f["shrinkFrom"]),
 	}
-	if size.Max != nil && *size.Max == 0 {
-		r.refuse(f["max"], "is 0, but EKS needs at least 1. To run no nodes, set min: 0, desired: 0 and shrinkFrom: any. To run none at night, use sleep.")
+	if size.Max != nil && *size.Max == 0 && r.kind != SelfManaged {
+		r.refuse(f["max"], "is 0, but EKS needs at least 1. To run no nodes, set min: 0, desired: 0 and shrinkFrom: any. To run none at night, use sleep. Only match.kind: self-managed allows 0.")
 		size.Max = nil
 	}
 	if size.ShrinkFrom != nil && !f["desired"].present() && !f["max"].present() {

@@ -29,11 +29,24 @@ type Spec struct {
 
 // Match selects nodegroups. Every part that is set must hold.
 type Match struct {
+	Kind      Kind              `json:"kind,omitzero"`
 	Cluster   string            `json:"cluster,omitzero"`
 	Nodegroup string            `json:"nodegroup,omitzero"`
 	Labels    map[string]string `json:"labels,omitzero"`
 	Tags      map[string]string `json:"tags,omitzero"`
 }
+
+// Kind is a kind of group. Empty means either.
+type Kind string
+
+// The kinds.
+const (
+	Managed     Kind = "managed"
+	SelfManaged Kind = "self-managed"
+)
+
+// ForSelfManaged reports whether the document has match.kind: self-managed.
+func (s *Spec) ForSelfManaged() bool { return s.Match != nil && s.Match.Kind == SelfManaged }
 
 // Mode says whether differences are written or only flagged. Empty means Enforce.
 type Mode string

@@ -49,7 +49,7 @@ func (m *EnforceMemory) spend(tag SpentTag) {
 func sameBounds(a, b fleet.Sizes) bool { return a.Min == b.Min && a.Max == b.Max }
 
 func tagOf(saved fleet.SomeSizes, live fleet.Sizes) fleet.Sizes {
-	tag := fleet.Sizes{Min: *cmp.Or(saved.Min, &live.Min), Max: max(1, *cmp.Or(saved.Max, &live.Max))}
+	tag := fleet.Sizes{Min: *cmp.Or(saved.Min, &live.Min), Max: *cmp.Or(saved.Max, &live.Max)}
 	tag.Min = min(tag.Min, tag.Max)
 	tag.Desired = min(max(*saved.Desired, tag.Min), tag.Max)
 	return tag
@@ -79,14 +79,16 @@ func (m *EnforceMemory) recall(g group) {
 	switch {
 	case readable && pending && record.Tag == tag:
 		m.Spent, record = nil, m.editAway()
-		record.Tagged, record.Left = true, cmp.Or(record.Left, live)
+		if record.Tagged = true; !record.knowsLeft(g.selfManaged()) {
+			record.Left = live
+		}
 	case readable && !spent:
 		m.Away, m.Spent = recordFromTag(g, tag), nil
 		if m.Away.Asleep && live.Max < tag.Max {
 			m.SleptAt = g.Now
 		}
 	case record == nil || (readable && record.Tag == tag):
-	case record.Tagged && !(sameBounds(live, record.Left) && (!sameBounds(record.Left, record.Tag) || live.Desired == record.Left.Desired)):
+	case record.Tagged && !record.untouched(live):
 		m.Away, m.SeenAwake = nil, true // The tag has come off and the group has moved on, so the table is an old backup.
 	case pending && record.Tag == (fleet.Sizes{}) && record.Saved.Desired != nil:
 		m.editAway().Tag = tagOf(record.Saved, live) // The first release wrote no tag.

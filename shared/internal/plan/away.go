@@ -30,6 +30,14 @@ type Away struct {
 	Tagged bool        `json:"tagged,omitempty"`
 }
 
+// knowsLeft is false for a record of the first release. Only a self-managed group can have been left at 0/0/0.
+func (a *Away) knowsLeft(selfManaged bool) bool { return selfManaged || a.Left != (fleet.Sizes{}) }
+
+// untouched reports whether the group is still as ngkeeper left it. Desired counts only if the bounds were not moved.
+func (a *Away) untouched(live fleet.Sizes) bool {
+	return sameBounds(live, a.Left) && (!sameBounds(a.Left, a.Tag) || live.Desired == a.Left.Desired)
+}
+
 // phase is where a group stands between leaving its own sizes and having them again.
 type phase int
 

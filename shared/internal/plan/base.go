@@ -47,7 +47,7 @@ func awaitHigherMax(g group, out *result, away bool) {
 		return
 	}
 	step, ceiling := &out.steps[at], g.ASG.Sizes.Max
-	if resizes := out.stepsOn(intent.FieldSize); len(resizes) > 0 && resizes[0].After.Max > 0 {
+	if resizes := out.stepsOn(intent.FieldSize); len(resizes) > 0 && resizes[0].After != resizes[0].Before {
 		ceiling = resizes[0].After.Max
 	}
 	if from := g.sources[intent.FieldMax]; from.doc != nil && from.enforced() && !away {

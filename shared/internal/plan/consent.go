@@ -86,7 +86,7 @@ func (t *target) refuse(g group, unknownShrink time.Time) *refusal {
 	case t.givenBack:
 		return &refusal{"giving sizes back never shrinks a group", widen}
 	case restrained:
-		return &refusal{why, edit}
+		return &refusal{why, t.source.remedy(edit)}
 	case t.pinned:
 		return nil
 	case c.upTo == nil:

@@ -46,6 +46,7 @@ func decide(g group, apply *ApplyMemory, enforce *EnforceMemory) (sources map[in
 			if f.field == intent.FieldSleep {
 				from.doubt = invalidNamesake(g)
 			}
+			from.forNodegroups = g.selfManaged() && meantForNodegroups(from.doc, f.field)
 			sources[f.field] = from
 		}
 	}

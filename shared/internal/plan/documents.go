@@ -11,7 +11,7 @@ import (
 
 // CheckDocument returns the finding about a document itself, if it has one.
 // nodegroups are those in the document's scope.
-func CheckDocument(doc *intent.Document, nodegroups []fleet.Key) []Finding {
+func CheckDocument(doc *intent.Document, nodegroups []fleet.Key, options Options) []Finding {
 	finding := Finding{Document: doc.ID, Cause: string(doc.ID)}
 	switch {
 	case doc.Invalid():
@@ -24,6 +24,10 @@ func CheckDocument(doc *intent.Document, nodegroups []fleet.Key) []Finding {
 		if doc.Spec != nil {
 			finding.Fix += fmt.Sprintf(" Until then version %d stays in force, but shrinks, resumes and deletes nothing.", doc.History.LastValidVersion)
 		}
+	case doc.Spec.ForSelfManaged() && !selfManagedOption.on(options):
+		finding.Reason, finding.Cause = AccessDenied, selfManagedOption.setting
+		finding.Message = fmt.Sprintf("%s covers nothing, because the stack's option SelfManaged (%s) is off.", doc.ID, selfManagedOption.setting)
+		finding.Fix = "Deploy the stack with that option set to true, or delete the document."
 	case doc.Spec.Match == nil && !slices.ContainsFunc(nodegroups, func(key fleet.Key) bool { return intent.NameCovers(doc.ID.Name(), key.Name) }):
 		finding.Reason, finding.Wanted = IntentUnmatched, doc.ID.Name()
 		finding.Message = fmt.Sprintf("%s covers no nodegroup.%s", doc.ID, nearestName(doc.ID.Name(), nodegroups))

@@ -25,6 +25,7 @@ const (
 	NotAsleep         Reason = "NotAsleep"
 	Unhealthy         Reason = "Unhealthy"
 	ForeignSuspension Reason = "ForeignSuspension"
+	NameTaken         Reason = "NameTaken"
 	AccessDenied      Reason = "AccessDenied"
 	Unreadable        Reason = "Unreadable"
 )

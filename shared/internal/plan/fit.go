@@ -152,7 +152,11 @@ func (f *fitting) block(reason Reason, t *target, message, fix string) {
 
 // step is the call that takes the group to the fitted sizes.
 func (f *fitting) step() Step {
-	step := Step{Action: operations[Resize].action, Before: f.live, After: f.next, EqualsCopy: f.next == f.g.Nodegroup.Copy}
+	copied := f.g.Nodegroup.Copy
+	if f.g.selfManaged() {
+		copied = f.live // Auto Scaling keeps no copy.
+	}
+	step := Step{Action: operations[Resize].action, Before: f.live, After: f.next, EqualsCopy: f.next == copied}
 	move := func(field intent.Field, by *target) *int {
 		from, to := sizeOf(f.live, field), sizeOf(f.next, field)
 		if from != to {
@@ -163,12 +167,15 @@ func (f *fitting) step() Step {
 			step.Changes, step.PutBack = append(step.Changes, c), step.PutBack || by.putBack
 		}
 		// EKS may fill in an omitted size from its own copy, so the live value is sent wherever that copy lags.
-		if from != to || from != sizeOf(f.g.Nodegroup.Copy, field) {
+		if from != to || from != sizeOf(copied, field) {
 			return &to
 		}
 		return nil
 	}
 	step.Send.Min, step.Send.Max, step.Send.Desired = move(intent.FieldMin, f.min), move(intent.FieldMax, f.max), move(intent.FieldDesired, f.desiredBy)
+	if f.g.selfManaged() && f.desiredBy == f.min {
+		step.Send.Desired = nil // Auto Scaling lifts it to min, and so keeps what an autoscaler has added since the read.
+	}
 
 	if t := f.desired; t != nil && f.next.Desired != f.live.Desired {
 		if f.next.Desired == t.value || (f.live.Desired < t.value && t.value < f.next.Desired) {

@@ -32,7 +32,7 @@ func unreadable(in Input) error {
 	}
 	for _, memory := range []Common{in.Apply.Common, in.Enforce.Common} {
 		if memory.ARN != in.Nodegroup.ARN {
-			if memory.Created.After(in.Nodegroup.Created) {
+			if memory.sameKind(in.Nodegroup) && memory.Created.After(in.Nodegroup.Created) {
 				return staleRead("eks:DescribeNodegroup", "it gave a nodegroup that has since been replaced")
 			}
 			continue

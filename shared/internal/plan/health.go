@@ -93,7 +93,12 @@ func checkStuck(g group, pending *Pending) (out result) {
 		finding.Fix = "Check that enforce is running, and read its log."
 		out.flag(finding)
 		return out
-	case status.Passing() && !g.StatusSince.IsZero() && g.Now.Sub(g.StatusSince) >= statusStuck:
+	case g.selfManaged() && running && !g.StatusSince.IsZero() && g.Now.Sub(g.StatusSince) >= statusStuck:
+		finding.Message = fmt.Sprintf("An instance refresh has held a change back since %s.", clockTime(g.StatusSince))
+		finding.Fix = "See what it is waiting for: " + shellquote.Join("aws", "autoscaling", "describe-instance-refreshes", "--auto-scaling-group-name", g.Key.Name)
+		out.flag(finding)
+		return out
+	case !g.selfManaged() && status.Passing() && !g.StatusSince.IsZero() && g.Now.Sub(g.StatusSince) >= statusStuck:
 		finding.Message = fmt.Sprintf("The nodegroup has been %s since %s, and ngkeeper waits for it.", status, clockTime(g.StatusSince))
 	default:
 		return out

@@ -22,7 +22,7 @@ func Make(in Input) (p Plan) {
 		p.Apply.Ended, p.Enforce.Ended = endPending(in, fleet.Apply, &p.Apply.Memory), endPending(in, fleet.Enforce, &p.Enforce.Memory)
 		pending := p.Enforce.Memory.Pending
 		// Without an update's id, enforce's call may never have been made.
-		g.upgrading = in.Nodegroup.Status == fleet.Updating && (pending == nil || pending.UpdateID == "")
+		g.upgrading = in.Nodegroup.Status == fleet.Updating && !g.selfManaged() && (pending == nil || pending.UpdateID == "")
 		g.resizing = in.Nodegroup.Status.Passing() || pending != nil
 		p.SizesStale = predatesUpdate(in.ASG, p.Enforce.Ended)
 		p.conclude(g, p.compare(g))
@@ -38,7 +38,11 @@ func Make(in Input) (p Plan) {
 // compare runs every setting through the policy.
 func (p *Plan) compare(g group) result {
 	apply, enforce := &p.Apply.Memory, &p.Enforce.Memory
+	if g.Nodegroup.OptedOut {
+		return enforce.checkOptedOut(g)
+	}
 	out := describeIntent(g.intent)
+	out.add(checkNamesake(g))
 	out.add(checkHealth(g, enforce.Pending, p.managed(g)))
 	out.add(enforce.reviewUpdate(g.Input, p.Enforce.Ended))
 	switch status := g.Nodegroup.Status; {
@@ -65,6 +69,7 @@ func (p *Plan) compare(g group) result {
 	awaitHigherMax(g, &out, enforce.Away != nil)
 
 	for i, step := range out.steps {
+		out.steps[i].Action = operations[step.Operation()].actionOn(g)
 		out.steps[i].Hold = g.hold(step, p.Memory(step.Operation().Function()).Shared())
 	}
 	enforce.awaitStillness(g, out.steps)
@@ -125,6 +130,8 @@ func (p *Plan) conclude(g group, out result) {
 		switch f.Reason {
 		case Unhealthy:
 			return g.Nodegroup.Status == fleet.CreateFailed || g.Nodegroup.Status == fleet.DeleteFailed || g.ASG == nil
+		case NameTaken:
+			return false
 		case Contested:
 			return len(out.stepsOn(f.Field)) > 0
 		}

@@ -48,6 +48,11 @@ type Common struct {
 // Shared gives the part that both functions have.
 func (m *Common) Shared() *Common { return m }
 
+// sameKind reports whether the memory is of a group of this kind. A name can pass from one kind to the other.
+func (m *Common) sameKind(nodegroup *fleet.Nodegroup) bool {
+	return fleet.SelfManagedARN(m.ARN) == nodegroup.SelfManaged
+}
+
 func (m *Common) atRest() bool { return m.Pending == nil }
 
 // forNodegroup gives a copy to plan with. It is blank, and own is false, if the memory is of an earlier nodegroup.

@@ -56,7 +56,7 @@ func (m *EnforceMemory) atRest() bool {
 func (m EnforceMemory) forNodegroup(nodegroup *fleet.Nodegroup) EnforceMemory {
 	common, own := m.Common.forNodegroup(nodegroup)
 	if !own {
-		return EnforceMemory{Common: common, Predecessor: m.legacy(nodegroup.Created)}
+		return EnforceMemory{Common: common, Predecessor: m.legacy(nodegroup)}
 	}
 	m.Common, m.Requests, m.Consents = common, maps.Clone(m.Requests), maps.Clone(m.Consents)
 	return m
@@ -125,7 +125,7 @@ func (m *EnforceMemory) resized(step Step, at time.Time) {
 	case step.Wakes:
 		m.woken(step.After, at)
 	}
-	if m.Away != nil && m.Away.Left != (fleet.Sizes{}) {
+	if m.Away != nil && m.Away.knowsLeft(fleet.SelfManagedARN(m.ARN)) {
 		m.editAway().Left = step.After
 	}
 	m.expect(step, at)

@@ -14,7 +14,7 @@ var whileMoving = Hold{HeldWaiting, "waits while instances are starting or endin
 // awaitStillness holds a change of bounds alone while the group is moving. EKS's update may carry desired too, and
 // would then undo what the autoscaler does in the seconds before it lands.
 func (m *EnforceMemory) awaitStillness(g group, steps []Step) {
-	at := slices.IndexFunc(steps, func(s Step) bool { return s.Operation() == Resize && !s.Held() && s.canWait() })
+	at := slices.IndexFunc(steps, func(s Step) bool { return s.Operation() == Resize && !s.Held() && s.canWait(g) })
 	if at < 0 || (m.Away != nil && m.Away.Asleep) {
 		m.MovingSince = time.Time{}
 	} else if g.ASG.Moving() {
@@ -25,7 +25,10 @@ func (m *EnforceMemory) awaitStillness(g group, steps []Step) {
 }
 
 // canWait reports whether the resize changes only bounds, and no node waits for it.
-func (s Step) canWait() bool {
+func (s Step) canWait(g group) bool {
+	if g.selfManaged() && s.After.Max >= s.Before.Max {
+		return false // Its call carries no desired, so only a lower max can undo what the autoscaler does.
+	}
 	makesRoom := s.Before.Desired >= s.Before.Max && s.After.Max > s.Before.Max
 	return s.After.Desired == s.Before.Desired && !makesRoom && !s.Wakes && s.Edge != ToSleep
 }

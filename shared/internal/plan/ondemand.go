@@ -19,10 +19,14 @@ func compareOnDemand(g group, _ ApplyMemory) (d difference) {
 		}
 		c := numberChange(SetOnDemand, field, live, wanted, from)
 		if g.ASG.Distribution == nil {
+			fix := "Replace the nodegroup, since newer ones have such a policy, or take onDemand out of the document."
+			if g.selfManaged() {
+				fix = "Give the group such a policy, or take onDemand out of the document."
+			}
 			c.From, c.met = "", true
 			d.flagOnce(c.finding(BoundsConflict, string(c.Document),
 				"The Auto Scaling group has no mixed instances policy, so it has no on-demand share to set.",
-				"Replace the nodegroup, since newer ones have such a policy, or take onDemand out of the document."))
+				fix))
 		}
 		d.show(Value{Field: field, Wanted: c.To, Live: c.From}, from)
 		d.changes = append(d.changes, c)

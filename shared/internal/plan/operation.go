@@ -48,6 +48,8 @@ type operation struct {
 	field    intent.Field
 	function fleet.Function
 	effect   func(Change) Effect
+	// selfManagedAction takes the place of action on a self-managed group, if it is set.
+	selfManagedAction Action
 	// perCall is how many changes one call can carry, if there is a limit.
 	perCall int
 	// option is the stack option that grants the call, if it needs one.
@@ -61,8 +63,15 @@ var operations = []operation{
 	Tag:         {action: "autoscaling:CreateOrUpdateTags", field: intent.FieldTags, function: fleet.Apply, effect: always(Adds), perCall: 25},
 	MarkAway:    {action: "autoscaling:CreateOrUpdateTags", field: intent.FieldSleep, function: fleet.Enforce, effect: always(Adds)},
 	UnmarkAway:  {action: "autoscaling:DeleteTags", field: intent.FieldSleep, function: fleet.Enforce, effect: always(Adds)},
-	Resize:      {action: "eks:UpdateNodegroupConfig", field: intent.FieldSize, function: fleet.Enforce, effect: resizeEffect},
+	Resize:      {action: "eks:UpdateNodegroupConfig", field: intent.FieldSize, function: fleet.Enforce, effect: resizeEffect, selfManagedAction: "autoscaling:UpdateAutoScalingGroup"},
 	SetOnDemand: {action: "autoscaling:UpdateAutoScalingGroup", field: intent.FieldOnDemand, function: fleet.Apply, effect: always(ReplacesNodes), option: &onDemandOption},
+}
+
+func (o operation) actionOn(g group) Action {
+	if g.selfManaged() && o.selfManagedAction != "" {
+		return o.selfManagedAction
+	}
+	return o.action
 }
 
 func always(effect Effect) func(Change) Effect { return func(Change) Effect { return effect } }
@@ -79,7 +88,7 @@ func resizeEffect(c Change) Effect {
 // OperationOf tells the operation from what is stored of a write: its action, and the field that it changes.
 func OperationOf(action Action, changes []Change) Operation {
 	return Operation(max(0, slices.IndexFunc(operations, func(o operation) bool {
-		return o.action == action && (len(changes) == 0 || o.field == changes[0].Field.Top())
+		return (o.action == action || o.selfManagedAction == action) && (len(changes) == 0 || o.field == changes[0].Field.Top())
 	})))
 }
 

@@ -25,6 +25,8 @@ type Input struct {
 	ShortSince time.Time
 	// ASG is the group that the nodegroup names, if it exists and its tags agree.
 	ASG *fleet.ASG
+	// Namesake is a self-managed group that has the same key as the managed nodegroup.
+	Namesake *fleet.ASG
 	// Update is the state of the update that enforce's memory asks about, if it was read. UpdateErr is why it could not be.
 	UpdateErr error
 	Update    *fleet.Update

@@ -21,6 +21,8 @@ type source struct {
 	inherited intent.Field
 	// doubt is an invalid document that may have been meant to overrule doc.
 	doubt *intent.Document
+	// forNodegroups means that the group is self-managed, and that doc does not say it is meant for such groups.
+	forNodegroups bool
 	// inPlace is the wanted number, once it has been seen in place.
 	inPlace string
 }
@@ -32,12 +34,22 @@ func (s source) restraint() (why string, restrained bool) {
 	switch {
 	case s.doc != nil && s.doc.Invalid():
 		return fmt.Sprintf("%s is invalid, and its last valid version takes nothing away", s.doc.ID), true
+	case s.forNodegroups:
+		return fmt.Sprintf("%s takes no node from a self-managed group without match.kind: self-managed", s.doc.ID), true
 	case s.doubt != nil:
 		return fmt.Sprintf("%s is invalid, and may have been meant to exempt the group", s.doubt.ID), true
 	case s.inherited != "":
 		return fmt.Sprintf("%s decides %s only because another document went away", s.doc.ID, s.inherited), true
 	}
 	return "", false
+}
+
+// remedy is the way out of a restraint: edit, unless a valid edit alone would not do.
+func (s source) remedy(edit string) string {
+	if s.forNodegroups && !s.doc.Invalid() {
+		return addKindFix(s.doc)
+	}
+	return edit
 }
 
 // label says where a value comes from, and what limits it.
@@ -76,7 +88,7 @@ func permit[C anyChange](g group, memory *Common, changes []C, fit func([]C) res
 				fmt.Sprintf("Deploy the stack with that option set to true, or take %s out of the document.", c.Field.Top())))
 		case restrained && c.effect() == ReplacesNodes && !c.met:
 			out.flagOnce(c.finding(ShrinkBlocked, string(c.Document), fmt.Sprintf("Changing %s replaces nodes, and %s.", c.Field, why),
-				fmt.Sprintf("Set %s by a valid edit: in a document of higher rank, or to another value.", c.Field)))
+				c.source.remedy(fmt.Sprintf("Set %s by a valid edit: in a document of higher rank, or to another value.", c.Field))))
 		default:
 			allowed = append(allowed, each) // Whether nodes may be removed is known only after fitting: see mayShrink.
 		}
@@ -121,7 +133,7 @@ func (g group) hold(step Step, memory *Common) Hold {
 		return hold
 	}
 	if g.upgrading || (step.Effect() == ReplacesNodes && g.resizing) {
-		return Hold{HeldWaiting, "waits while the nodegroup is " + string(g.Nodegroup.Status)}
+		return Hold{HeldWaiting, "waits while " + g.busy()}
 	}
 	if retry := memory.retryAt(step); g.Now.Before(retry) {
 		return Hold{HeldAfterFailure, "failed; next try at " + clockTime(retry)}

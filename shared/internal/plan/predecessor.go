@@ -25,10 +25,12 @@ func NeedsPredecessors(in Input) bool {
 		m.Away == nil && !m.SeenAwake && len(m.Spent) == 0
 }
 
-// legacy is the record that a group created at that time may take over. It is empty if there is nothing to give back,
+// legacy is the record that a newer group may take over. It is empty if there is nothing to give back,
 // and nil if nothing is known of the group's own sizes.
-func (m EnforceMemory) legacy(created time.Time) *Away {
-	switch record := m.Away; {
+func (m EnforceMemory) legacy(heir *fleet.Nodegroup) *Away {
+	switch record, created := m.Away, heir.Created; {
+	case !m.sameKind(heir):
+		return nil
 	case m.Predecessor != nil:
 		return m.Predecessor
 	case record != nil && record.WakePending && record.Saved.Desired != nil && (record.Due.IsZero() || created.Before(record.Due.Add(bornLate))):
@@ -48,13 +50,12 @@ func (m *EnforceMemory) takeOver(g group, p period) (record *Away, hadPredecesso
 	earlier := filter(g.Predecessors, func(other EnforceMemory) bool { return other.Created.Before(g.Nodegroup.Created) })
 	if len(earlier) > 0 {
 		newest := slices.MaxFunc(earlier, func(a, b EnforceMemory) int { return a.Created.Compare(b.Created) })
-		legacy = cmp.Or(legacy, newest.legacy(g.Nodegroup.Created))
+		legacy = cmp.Or(legacy, newest.legacy(g.Nodegroup))
 	}
 	if legacy == nil || !legacy.WakePending || len(m.Spent) > 0 {
 		return nil, legacy != nil
 	}
-	// The first release did not note what it left.
-	if !sameBounds(live, legacy.Left) && (legacy.Left != (fleet.Sizes{}) || !p.away()) {
+	if !sameBounds(live, legacy.Left) && (legacy.knowsLeft(g.selfManaged()) || !p.away()) {
 		return nil, true
 	}
 	record = new(*legacy)

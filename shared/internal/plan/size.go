@@ -133,7 +133,7 @@ func checkSettled(g group, memory *EnforceMemory, own targets, stale bool) (out 
 		out.wait("%s", memory.Pending.UnderWay())
 	case g.resizing:
 		if len(own.list()) > 0 || memory.Away != nil || timetable.Of(g.intent).At(g.Now).Kind != timetable.Own {
-			out.wait("sizes wait while the nodegroup is %s", g.Nodegroup.Status)
+			out.wait("sizes wait while %s", g.busy())
 		}
 	case stale:
 		out.wait("the Auto Scaling group does not show the last update yet")

@@ -18,7 +18,7 @@ const youngFor = time.Hour
 func sleepingSizes(g group, nodes int) fleet.Sizes {
 	live := g.ASG.Sizes
 	keep := min(nodes, live.Desired)
-	return fleet.Sizes{Min: keep, Desired: keep, Max: min(live.Max, max(keep, 1, g.Nodegroup.MaxUnavailable, liveBase(g)))}
+	return fleet.Sizes{Min: keep, Desired: keep, Max: min(live.Max, max(keep, g.leastMax(), g.Nodegroup.MaxUnavailable, liveBase(g)))}
 }
 
 func sleepTargets(g group, p period) targets {

@@ -99,7 +99,7 @@ func describe(step plan.Step) string {
 	if len(step.Changes) > 1 {
 		words += fmt.Sprintf(" and %d more", len(step.Changes)-1)
 	}
-	if step.After != (fleet.Sizes{}) {
+	if step.After != step.Before {
 		words = step.After.String()
 	}
 	return words + holds[step.Hold.Reason]

@@ -46,7 +46,7 @@ func (m *EnforceMemory) giveBack(g group, p period, decided targets) (back targe
 	switch saved := record.Saved.Max; {
 	case saved == nil:
 	case decided.max == nil:
-		back.max = of(intent.FieldMax, max(*saved, decided.min.or(1)))
+		back.max = of(intent.FieldMax, max(*saved, decided.min.or(g.leastMax())))
 		back.max.returning = record.Due
 	case phase == away:
 	case decided.max.value >= *saved:

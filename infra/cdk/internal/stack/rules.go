@@ -2,7 +2,9 @@ package stack
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/aws/aws-cdk-go/awscdk/v2"
@@ -49,19 +51,25 @@ func allowService(service, action string, resource, source *string) awsiam.Polic
 }
 
 func (b *builder) addRules() error {
-	rules, err := events.Rules(*b.options.prefix)
-	if err != nil {
+	usual, usualErr := events.Rules(*b.options.prefix)
+	all, err := events.RulesWith(*b.options.prefix, "SelfManaged")
+	if err := errors.Join(usualErr, err); err != nil {
 		return err
 	}
-	for _, rule := range rules {
-		if err := b.addRule(rule); err != nil {
+	for _, rule := range all {
+		when := b.options.selfManaged
+		if slices.ContainsFunc(usual, func(other events.Rule) bool { return other.Name == rule.Name }) {
+			when = nil
+		}
+		if err := b.addRule(rule, when); err != nil {
 			return fmt.Errorf("rule %s: %w", rule.Name, err)
 		}
 	}
 	return nil
 }
 
-func (b *builder) addRule(rule events.Rule) error {
+// addRule adds a rule that exists only while the condition holds, unless that is nil.
+func (b *builder) addRule(rule events.Rule, when awscdk.CfnCondition) error {
 	props := &awsevents.CfnRuleProps{Name: new(physicalName(rule.Name)), Description: &rule.Description}
 	if rule.Schedule != "" {
 		props.ScheduleExpression = &rule.Schedule
@@ -69,6 +77,7 @@ func (b *builder) addRule(rule events.Rule) error {
 		return err
 	}
 	resource := awsevents.NewCfnRule(b.stack, new("Rule"+rule.Name), props)
+	resource.CfnOptions().SetCondition(when)
 
 	var targets []any
 	for _, name := range rule.Targets {
@@ -80,12 +89,14 @@ func (b *builder) addRule(rule events.Rule) error {
 		switch function := b.functions[name]; {
 		case function != nil:
 			target.Arn = function.FunctionArn()
-			resource.Node().AddDependency(awslambda.NewCfnPermission(b.stack, new(name+"InvokedBy"+rule.Name), &awslambda.CfnPermissionProps{
+			permission := awslambda.NewCfnPermission(b.stack, new(name+"InvokedBy"+rule.Name), &awslambda.CfnPermissionProps{
 				FunctionName: function.FunctionName(),
 				Action:       new("lambda:InvokeFunction"),
 				Principal:    new(eventBridge),
 				SourceArn:    ruleARN(rule.Name),
-			}))
+			})
+			permission.CfnOptions().SetCondition(when)
+			resource.Node().AddDependency(permission)
 		case name == "topic":
 			target.Arn, target.InputTransformer = b.topic.TopicArn(), emailText()
 			targets = append(targets, target)

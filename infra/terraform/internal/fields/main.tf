@@ -14,7 +14,7 @@ locals {
   # The fields under each path. A Go test holds these to ngkeeper's own table of settings.
   known = {
     ""               = ["version", "match", "mode", "pauseUntil", "awakeUntil", "asleepUntil", "note", "suspendedProcesses", "acceptRisks", "tags", "onDemand", "size", "schedules", "sleep"]
-    "match"          = ["cluster", "nodegroup", "labels", "tags"]
+    "match"          = ["kind", "cluster", "nodegroup", "labels", "tags"]
     "onDemand"       = ["baseCapacity", "percentAboveBase"]
     "size"           = ["min", "max", "desired", "pinned", "shrinkFrom", "request"]
     "schedules"      = ["name", "timezone", "from", "to", "size"]

@@ -55,6 +55,8 @@ func (c *Client) describeASGs(ctx context.Context, in *autoscaling.DescribeAutoS
 func asgOf(in types.AutoScalingGroup, withInstances bool) *fleet.ASG {
 	group := &fleet.ASG{
 		Name:     aws.ToString(in.AutoScalingGroupName),
+		ARN:      aws.ToString(in.AutoScalingGroupARN),
+		Created:  aws.ToTime(in.CreatedTime).UTC(),
 		Sizes:    fleet.Sizes{Min: number(in.MinSize), Desired: number(in.DesiredCapacity), Max: number(in.MaxSize)},
 		Tags:     make(map[string]fleet.Tag, len(in.Tags)),
 		Deleting: aws.ToString(in.Status) != "",

@@ -69,7 +69,7 @@ func obstacle(g preview.Group) error {
 	for _, mayLast := range []bool{false, true} {
 		for _, finding := range g.Findings {
 			lasts := finding.Reason == plan.Unhealthy || finding.Reason == plan.Contested
-			if finding.Reason.NeedsPerson() && lasts == mayLast && (!lasts || g.State == plan.Blocked) {
+			if finding.Reason.NeedsPerson() && finding.Reason != plan.NameTaken && lasts == mayLast && (!lasts || g.State == plan.Blocked) {
 				return findingError(finding)
 			}
 		}

@@ -54,7 +54,7 @@ func Run(ctx context.Context, acct *account.Account, stack Stack) []Check {
 	checks := []Check{stackSettings(acct, stack)}
 	checks = append(checks, sweeps(ctx, acct)...)
 	checks = append(checks, rules(ctx, acct), trail(ctx, acct), documents(ctx, acct))
-	return append(checks, nodegroups(ctx, acct))
+	return append(append(checks, nodegroups(ctx, acct)), selfManaged(ctx, acct)...)
 }
 
 func unreadable(name string, err error) Check {
@@ -123,7 +123,7 @@ func sweeps(ctx context.Context, acct *account.Account) []Check {
 
 func rules(ctx context.Context, acct *account.Account) Check {
 	const name = "Rules"
-	wanted, err := events.Rules(acct.Settings.Prefix)
+	wanted, err := events.RulesWith(acct.Settings.Prefix, acct.Settings.SwitchedOn()...)
 	if err != nil {
 		return unreadable(name, err)
 	}

@@ -47,7 +47,7 @@ func (o Override) Edits(saved intent.Set, target preview.Target, covered []fleet
 		command, field = "sleep", "asleepUntil"
 	}
 	return override.save(saved, target, covered, now, content{
-		comment: fmt.Sprintf("Written by ngkeeper %s. To end it, run: ngkeeper wake %s --cancel", command, target), field: field, until: o.Until, note: o.Note,
+		comment: fmt.Sprintf("Written by ngkeeper %s. To end it, run: ngkeeper wake %s --cancel", command, target.Quoted()), field: field, until: o.Until, note: o.Note,
 	})
 }
 
@@ -70,7 +70,7 @@ func HowToCancel(id intent.ID) string {
 	if !IsOwnOverride(id) {
 		return "take awakeUntil and asleepUntil out of that document"
 	}
-	return "run: ngkeeper wake " + targetOf(id).String() + " --cancel"
+	return "run: ngkeeper wake " + targetOf(id).Quoted() + " --cancel"
 }
 
 // IsOverrideOf reports whether an Override for the target replaces the document.

@@ -19,7 +19,7 @@ func IsOwnPause(id intent.ID) bool { return strings.HasPrefix(id.Name(), string(
 // Pause gives the edits that pause a target, whose nodegroups are covered, in place of any earlier pause of it.
 func Pause(saved intent.Set, target preview.Target, covered []fleet.Key, now, until time.Time, note string) ([]Edit, error) {
 	return pause.save(saved, target, covered, now, content{
-		comment: "Written by ngkeeper pause. To end it, run: ngkeeper unpause " + target.String(), field: "pauseUntil", until: until, note: note,
+		comment: "Written by ngkeeper pause. To end it, run: ngkeeper unpause " + target.Quoted(), field: "pauseUntil", until: until, note: note,
 	})
 }
 
@@ -41,5 +41,5 @@ func HowToUnpause(id intent.ID) string {
 	if !IsOwnPause(id) {
 		return "take pauseUntil out of that document."
 	}
-	return "run: ngkeeper unpause " + targetOf(id).String()
+	return "run: ngkeeper unpause " + targetOf(id).Quoted()
 }

@@ -1,8 +1,9 @@
 package edit
 
 import (
+	"encoding/base64"
 	"fmt"
-	"path"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -23,6 +24,12 @@ var shapes = []string{"", "-" + generatedSuffix, generatedSuffix}
 
 var generatedSuffix = strings.Repeat("[0-9a-f]", 26)
 
+// encodedMark starts the encoded name of a self-managed group that a parameter's name could not hold. No EKS name starts so.
+const encodedMark = "_"
+
+// globSpecial finds what a glob would not take literally. Space around a glob is trimmed.
+var globSpecial = regexp.MustCompile(`[*?[\\]|^ | $`)
+
 // IsTemporary reports whether the name is one under which a command saves a pause or an override.
 func IsTemporary(id intent.ID) bool { return IsOwnPause(id) || IsOwnOverride(id) }
 
@@ -39,9 +46,10 @@ func (kind temporary) save(saved intent.Set, target preview.Target, covered []fl
 	for i, match := range matches {
 		text := fmt.Sprintf("# %s\nmatch: %s\n%s: %s\n", c.comment, match, c.field, c.until.UTC().Format(time.RFC3339))
 		if c.note != "" {
-			// Go's escapes are also YAML's. Parameter Store refuses {{ and }}.
-			text += "note: " + strings.ReplaceAll(strconv.Quote(strings.ToValidUTF8(c.note, "\ufffd")), "{{", `\x7b\x7b`) + "\n"
+			text += "note: " + strconv.Quote(strings.ToValidUTF8(c.note, "\ufffd")) + "\n"
 		}
+		// Go's escapes are also YAML's. Parameter Store refuses {{ and }}.
+		text = strings.ReplaceAll(text, "{{", `\x7b\x7b`)
 		e := save(ids[i], text, saved.Get(ids[i]), now)
 		if e.After.Invalid() {
 			return nil, fmt.Errorf("%s cannot be saved: %s", e.ID, e.After.Problems[0].Message)
@@ -58,7 +66,11 @@ func (kind temporary) ids(target preview.Target) []intent.ID {
 	if target.Name == "" {
 		return []intent.ID{id}
 	}
-	id += intent.ID("." + target.Name)
+	name := target.Name
+	if !fleet.ValidName(name) {
+		name = encodedMark + base64.RawURLEncoding.EncodeToString([]byte(name))
+	}
+	id += intent.ID("." + name)
 	return []intent.ID{id, id + ".2", id + ".3"}
 }
 
@@ -66,6 +78,10 @@ func (kind temporary) ids(target preview.Target) []intent.ID {
 func targetOf(id intent.ID) preview.Target {
 	_, name, _ := strings.Cut(id.Name(), ".")
 	name, _, _ = strings.Cut(name, ".")
+	if encoded, marked := strings.CutPrefix(name, encodedMark); marked {
+		decoded, _ := base64.RawURLEncoding.DecodeString(encoded) // ids wrote it.
+		name = string(decoded)
+	}
 	return preview.Target{Cluster: id.Cluster(), Name: name}
 }
 
@@ -73,12 +89,13 @@ func matchesFor(target preview.Target, covered []fleet.Key) (matches []string) {
 	if target.Name == "" {
 		return []string{"{}"}
 	}
+	kind, name := "", globSpecial.ReplaceAllString(target.Name, `[\$0]`)
+	if !fleet.ValidName(target.Name) {
+		kind = "kind: self-managed, "
+	}
 	for _, shape := range shapes {
-		if slices.ContainsFunc(covered, func(key fleet.Key) bool {
-			matched, _ := path.Match(target.Name+shape, key.Name) // A target's name holds no glob character.
-			return matched
-		}) {
-			matches = append(matches, fmt.Sprintf("{nodegroup: %q}", target.Name+shape))
+		if slices.ContainsFunc(covered, func(key fleet.Key) bool { return intent.GlobCovers(name+shape, key.Name) }) {
+			matches = append(matches, fmt.Sprintf("{%snodegroup: %q}", kind, name+shape))
 		}
 	}
 	return matches

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/ngkeeper/ngkeeper/shared/internal/cli/edit"
 	"github.com/ngkeeper/ngkeeper/shared/internal/cli/intentdir"
@@ -30,6 +31,9 @@ type Draft struct {
 func Drafts(ctx context.Context, acct *account.Account, snapshot *preview.Snapshot, before *preview.Fleet) ([]Draft, error) {
 	generations := map[intent.ID][]preview.Group{}
 	for _, g := range before.Groups {
+		if g.Nodegroup != nil && g.Nodegroup.OptedOut {
+			continue
+		}
 		if g.Nodegroup == nil || !slices.Contains([]fleet.Status{fleet.Deleting, fleet.DeleteFailed, fleet.CreateFailed}, g.Nodegroup.Status) {
 			generations[idOf(g.Key)] = append(generations[idOf(g.Key)], g)
 		}
@@ -74,6 +78,8 @@ func idOf(key fleet.Key) intent.ID { return intent.ID(key.Cluster + "/" + intent
 
 func draft(id intent.ID, generations []preview.Group, saved *intent.Document) Draft {
 	switch {
+	case !fleet.ValidName(strings.ReplaceAll(id.Name(), ".", "-")):
+		return Draft{ID: id, Omitted: "a document cannot be named after it: cover it with match"}
 	case slices.ContainsFunc(generations, func(g preview.Group) bool { return g.State == plan.Unknown }):
 		return Draft{ID: id, Omitted: "it could not be read"}
 	case saved != nil && holdsMore(saved):

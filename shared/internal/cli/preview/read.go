@@ -50,8 +50,11 @@ func Read(ctx context.Context, acct *account.Account, tick func(total int), targ
 		acct.Refresh(ctx, s.groups[i])
 		tick(len(s.groups))
 	})
-	s.groups = slices.DeleteFunc(s.groups, func(g *observe.Group) bool { return g.Err == nil && g.Nodegroup == nil })
-	s.readInstances(ctx)
+	gone := func(g *observe.Group) bool { return g.Err == nil && g.Nodegroup == nil }
+	s.groups = slices.DeleteFunc(s.groups, gone)
+	// Each Auto Scaling group is read again, last of all, so that no size is older than an update's end.
+	acct.ReadASGs(ctx, s.groups...)
+	s.groups = slices.DeleteFunc(s.groups, gone)
 	return s, ctx.Err()
 }
 
@@ -113,7 +116,7 @@ func (s *Snapshot) survey(ctx context.Context) (*observe.Survey, error) {
 func (s *Snapshot) list(ctx context.Context, survey *observe.Survey) error {
 	var clusters []string
 	for _, scope := range s.scopes() {
-		some, err := Clusters(ctx, s.acct.AWS, Target{Cluster: scope})
+		some, err := eksClusters(ctx, s.acct.AWS, Target{Cluster: scope})
 		if err != nil {
 			return err
 		}
@@ -130,25 +133,6 @@ func (s *Snapshot) list(ctx context.Context, survey *observe.Survey) error {
 	for _, key := range s.listed {
 		survey.Add(key).Expect()
 	}
+	s.listed = append(s.listed, survey.SelfManaged()...)
 	return nil
-}
-
-// readInstances reads each Auto Scaling group again, last of all, so that no size is older than an update's end.
-func (s *Snapshot) readInstances(ctx context.Context) {
-	var names []string
-	groups := map[fleet.Key]*observe.Group{}
-	for _, g := range s.groups {
-		if asg := g.ASG(); asg != nil && g.Err == nil {
-			names, groups[g.Key] = append(names, asg.Name), g
-		}
-	}
-	asgs, err := s.acct.AWS.ASGs(ctx, names...)
-	for _, g := range groups {
-		g.ASGs, g.Err = nil, err
-	}
-	for _, asg := range asgs {
-		if g := groups[asg.Owner]; g != nil {
-			g.ASGs = append(g.ASGs, asg)
-		}
-	}
 }

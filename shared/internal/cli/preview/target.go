@@ -6,7 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kballard/go-shellquote"
+
 	"github.com/ngkeeper/ngkeeper/shared/internal/aws/awsio"
+	"github.com/ngkeeper/ngkeeper/shared/internal/engine/account"
 	"github.com/ngkeeper/ngkeeper/shared/internal/fleet"
 	"github.com/ngkeeper/ngkeeper/shared/internal/intent"
 )
@@ -20,13 +23,16 @@ var Everything = Target{Cluster: intent.AllClusters}
 // ParseTarget reads "cluster" or "cluster/name".
 func ParseTarget(text string) (Target, error) {
 	cluster, name, _ := strings.Cut(text, "/")
-	if (cluster != intent.AllClusters && !fleet.ValidName(cluster)) || (name != "" && !fleet.ValidName(name)) {
+	if (cluster != intent.AllClusters && !fleet.ValidName(cluster)) || (name != "" && !fleet.ValidGroupName(name)) {
 		return Target{}, fmt.Errorf("%q is not a target. Give CLUSTER or CLUSTER/NODEGROUP, with %s for every cluster", text, intent.AllClusters)
 	}
 	return Target{Cluster: cluster, Name: name}, nil
 }
 
 func (t Target) String() string { return strings.TrimSuffix(t.Cluster+"/"+t.Name, "/") }
+
+// Quoted is the target as one word of a shell command.
+func (t Target) Quoted() string { return shellquote.Join(t.String()) }
 
 // Covers reports whether the target picks the nodegroup.
 func (t Target) Covers(key fleet.Key) bool {
@@ -37,8 +43,32 @@ func (t Target) reaches(cluster string) bool {
 	return t.Cluster == intent.AllClusters || t.Cluster == cluster
 }
 
-// Clusters names the clusters that a target reaches.
-func Clusters(ctx context.Context, client *awsio.Client, target Target) ([]string, error) {
+// Clusters names the clusters that a target reaches: those of EKS, and those that self-managed groups have joined.
+func Clusters(ctx context.Context, acct *account.Account, target Target) ([]string, error) {
+	clusters, err := eksClusters(ctx, acct.AWS, target)
+	if err != nil || target.Cluster != intent.AllClusters {
+		return clusters, err
+	}
+	keys, err := selfManaged(ctx, acct, target)
+	for _, key := range keys {
+		clusters = append(clusters, key.Cluster)
+	}
+	slices.Sort(clusters)
+	return slices.Compact(clusters), err
+}
+
+func selfManaged(ctx context.Context, acct *account.Account, target Target) (keys []fleet.Key, err error) {
+	if target.Cluster == intent.AllClusters {
+		target.Cluster = ""
+	}
+	asgs, err := acct.SelfManagedASGs(ctx, target.Cluster)
+	for _, asg := range asgs {
+		keys = append(keys, asg.SelfManagedKey())
+	}
+	return keys, err
+}
+
+func eksClusters(ctx context.Context, client *awsio.Client, target Target) ([]string, error) {
 	if target.Cluster == intent.AllClusters {
 		return client.Clusters(ctx)
 	}
@@ -46,14 +76,17 @@ func Clusters(ctx context.Context, client *awsio.Client, target Target) ([]strin
 }
 
 // Nodegroups lists those that a target covers. It is an error if there are none.
-func Nodegroups(ctx context.Context, client *awsio.Client, target Target) ([]fleet.Key, error) {
-	clusters, err := Clusters(ctx, client, target)
+func Nodegroups(ctx context.Context, acct *account.Account, target Target) ([]fleet.Key, error) {
+	clusters, err := eksClusters(ctx, acct.AWS, target)
 	if err != nil {
 		return nil, err
 	}
-	var listed []fleet.Key
+	listed, err := selfManaged(ctx, acct, target)
+	if err != nil {
+		return nil, err
+	}
 	for _, cluster := range clusters {
-		keys, err := client.Nodegroups(ctx, cluster)
+		keys, err := acct.AWS.Nodegroups(ctx, cluster)
 		if err != nil {
 			return nil, err
 		}
@@ -72,7 +105,7 @@ func (e NoMatch) Error() string { return string(e) }
 
 func noMatch(target Target, listed []fleet.Key) error {
 	if nearest, ok := intent.NearestNodegroup(target.Name, listed); ok && target.Name != "" {
-		return NoMatch(fmt.Sprintf("no nodegroup matches %s. Did you mean %s?", target, Target{target.Cluster, nearest}))
+		return NoMatch(fmt.Sprintf("no nodegroup matches %s. Did you mean %s?", target, Target{target.Cluster, nearest}.Quoted()))
 	}
 	return NoMatch(fmt.Sprintf("no nodegroup matches %s. Give CLUSTER or CLUSTER/NODEGROUP, and check the Region: ngkeeper status lists what is there", target))
 }

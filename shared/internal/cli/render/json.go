@@ -36,6 +36,7 @@ type parameterJSON struct {
 type groupJSON struct {
 	fleet.Key
 	State      plan.State      `json:"state"`
+	Kind       intent.Kind     `json:"kind,omitempty"`
 	Status     fleet.Status    `json:"status,omitempty"`
 	ASG        string          `json:"asg,omitempty"`
 	Size       *fleet.Sizes    `json:"size,omitempty"`
@@ -146,7 +147,9 @@ func groupOf(g preview.Group) groupJSON {
 		group.Timetable = new(periodOf(g.InForce))
 	}
 	if g.Nodegroup != nil {
-		group.Status = g.Nodegroup.Status
+		if group.Status = g.Nodegroup.Status; g.Nodegroup.SelfManaged {
+			group.Kind = intent.SelfManaged
+		}
 	}
 	if asg := g.ASG; asg != nil {
 		group.ASG, group.Size, group.InService, group.Suspended = asg.Name, &asg.Sizes, asg.InService, notNil(asg.Suspended)

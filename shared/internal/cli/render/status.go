@@ -73,7 +73,9 @@ func fleetFindings(out *screen.Screen, f *preview.Fleet) {
 
 func facts(g preview.Group, now time.Time) (rows []screen.Row) {
 	add := func(name, value string) { rows = append(rows, screen.Cells(screen.Plain, name, value)) }
-	if g.Nodegroup != nil {
+	if g.Nodegroup != nil && g.Nodegroup.SelfManaged {
+		add("Kind", string(intent.SelfManaged))
+	} else if g.Nodegroup != nil {
 		add("EKS status", string(g.Nodegroup.Status))
 	}
 	if asg := g.ASG; asg != nil {

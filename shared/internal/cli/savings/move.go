@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/ngkeeper/ngkeeper/shared/internal/aws/store"
-	"github.com/ngkeeper/ngkeeper/shared/internal/fleet"
 	"github.com/ngkeeper/ngkeeper/shared/internal/intent"
 	"github.com/ngkeeper/ngkeeper/shared/internal/plan"
 )
@@ -31,7 +30,7 @@ func moveOf(entry store.Entry) (m move, ok bool) {
 	if entry.Operation() != plan.Resize || (entry.Outcome != plan.Applied && entry.Outcome != plan.InProgress) {
 		return m, false
 	}
-	if entry.After == (fleet.Sizes{}) {
+	if entry.After == entry.Before {
 		return moveFromChanges(entry)
 	}
 	m = move{at: entry.At, before: entry.Before.Desired, after: entry.After.Desired}

@@ -14,7 +14,7 @@ import (
 // CheckDocument gives the finding about a document itself, if it has one. nodegroups are those in its scope.
 func (r *Reader) CheckDocument(ctx context.Context, doc *intent.Document, nodegroups []fleet.Key) []plan.Finding {
 	r.readInvalid(ctx, []*intent.Document{doc})
-	return plan.CheckDocument(doc, nodegroups)
+	return plan.CheckDocument(doc, nodegroups, r.settings.Options)
 }
 
 // readInvalid puts the last valid version of each invalid document in force.

@@ -39,7 +39,7 @@ func (r *Reader) Look(ctx context.Context, function fleet.Function, listings *Li
 	for i, look := range looks {
 		look.Read, groups[i] = read, &look.Group
 	}
-	r.readASGs(ctx, groups...)
+	r.ReadASGs(ctx, groups...)
 	return looks
 }
 

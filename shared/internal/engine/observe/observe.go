@@ -52,10 +52,16 @@ type Group struct {
 	UpdateErr error
 
 	listed bool
+	// plain is the self-managed group of this name, if there is one. It is optedOut if it is only left away.
+	plain                 *fleet.ASG
+	optedOut, refreshRead bool
 }
 
-// ASG is the group that both EKS and its own tags tie to the nodegroup, or nil.
+// ASG is the group that both EKS and its own tags tie to the nodegroup, or the self-managed group itself, or nil.
 func (g *Group) ASG() *fleet.ASG {
+	if g.selfManaged() {
+		return g.plain
+	}
 	at := slices.IndexFunc(g.ASGs, func(asg *fleet.ASG) bool { return g.Nodegroup != nil && asg.Name == g.Nodegroup.ASGName })
 	if at < 0 {
 		return nil
@@ -98,11 +104,13 @@ func (r *Reader) ReadUpdate(ctx context.Context, g *Group) {
 func (r *Reader) Refresh(ctx context.Context, g *Group) {
 	wasUpdating := g.updating()
 	if r.describe(ctx, g); g.Err == nil && (g.ASG() == nil || (wasUpdating && !g.updating())) {
-		r.readASGs(ctx, g)
+		r.ReadASGs(ctx, g)
 	}
 }
 
-func (g *Group) updating() bool { return g.Nodegroup != nil && g.Nodegroup.Status == fleet.Updating }
+func (g *Group) updating() bool {
+	return g.Nodegroup != nil && !g.selfManaged() && g.Nodegroup.Status == fleet.Updating
+}
 
 // put adds an Auto Scaling group, in place of an earlier read of it.
 func (g *Group) put(asg *fleet.ASG) {
@@ -113,37 +121,59 @@ func (r *Reader) describe(ctx context.Context, g *Group) {
 	if g.Err != nil {
 		return
 	}
-	nodegroup, err := r.aws.Nodegroup(ctx, g.Key)
-	if g.Err = err; err == nil {
-		g.Nodegroup, g.Fresh = nodegroup, true
+	var nodegroup *fleet.Nodegroup
+	if g.mayBeManaged() {
+		nodegroup, g.Err = r.aws.Nodegroup(ctx, g.Key)
+	}
+	if g.Err == nil {
+		g.Nodegroup, g.Fresh = cmp.Or(nodegroup, g.plainAsNodegroup()), true
 	}
 }
 
-// readASGs reads the Auto Scaling groups that the nodegroups name, many to a call.
-func (r *Reader) readASGs(ctx context.Context, groups ...*Group) {
+// ReadASGs reads the groups' Auto Scaling groups by name, with their instances, many to a call.
+func (r *Reader) ReadASGs(ctx context.Context, groups ...*Group) {
 	var names []string
-	byKey := map[fleet.Key]*Group{}
+	groups = slices.DeleteFunc(slices.Clone(groups), func(g *Group) bool { return g.Err != nil || r.asgName(g) == "" })
 	for _, g := range groups {
-		if g.Err == nil && g.Nodegroup != nil && g.Nodegroup.ASGName != "" {
-			names, byKey[g.Key] = append(names, g.Nodegroup.ASGName), g
-		}
+		names = append(names, r.asgName(g))
 	}
 	found, err := r.aws.ASGs(ctx, names...)
-	for _, g := range byKey {
-		g.Err = err
-	}
+	byName := map[string]*fleet.ASG{}
 	for _, asg := range found {
-		if g := byKey[asg.Owner]; g != nil {
+		byName[asg.Name] = asg
+	}
+	for i, g := range groups {
+		switch asg := byName[names[i]]; {
+		case err != nil:
+			g.Err = err
+		case g.Nodegroup == nil || g.selfManaged():
+			if r.setPlain(g, asg); g.Fresh {
+				g.Nodegroup = g.plainAsNodegroup()
+			}
+		case asg != nil && asg.Owner == g.Key:
 			g.put(asg)
+		default:
+			g.ASGs = slices.DeleteFunc(g.ASGs, func(earlier *fleet.ASG) bool { return earlier.Name == names[i] })
 		}
 	}
+}
+
+// asgName is the Auto Scaling group to read for g, or "".
+func (r *Reader) asgName(g *Group) string {
+	switch {
+	case g.Nodegroup != nil:
+		return g.Nodegroup.ASGName
+	case r.settings.SelfManaged || g.leftAway():
+		return g.Key.Name
+	}
+	return ""
 }
 
 // Input gathers what was read, after reading the history of any document whose history could decide something.
 func (r *Reader) Input(ctx context.Context, g *Group, docs intent.Set) plan.Input {
 	in := plan.Input{
 		Options: r.settings.Options, Key: g.Key, Err: cmp.Or(g.Err, g.Records.Apply.Err, g.Records.Enforce.Err),
-		Nodegroup: g.Nodegroup, ASG: g.ASG(), Update: g.Update, UpdateErr: g.UpdateErr, Intent: docs,
+		Nodegroup: g.Nodegroup, ASG: g.ASG(), Namesake: g.namesake(), Update: g.Update, UpdateErr: g.UpdateErr, Intent: docs,
 		Apply: g.Records.Apply.Value, Enforce: g.Records.Enforce.Value,
 	}
 	if in.Err == nil && in.Nodegroup != nil {
@@ -158,6 +188,7 @@ func (r *Reader) Input(ctx context.Context, g *Group, docs intent.Set) plan.Inpu
 		}
 	}
 	in.Now = r.clock.Now()
+	r.readRefresh(ctx, g, &in)
 	return in
 }
 

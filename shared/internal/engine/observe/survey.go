@@ -40,7 +40,7 @@ func (r *Reader) Survey(ctx context.Context, cluster string) (*Survey, error) {
 				cancel()
 			}
 		},
-		func() { asgs, asgErr = r.aws.TaggedASGs(needed, cluster) },
+		func() { asgs, asgErr = r.taggedASGs(needed, cluster) },
 	}
 	r.clock.Each(len(listings), func(i int) { listings[i]() })
 	if s.Err = cmp.Or(s.Err, asgErr); s.Err == nil {
@@ -77,7 +77,7 @@ func (r *Reader) surveyRecords(ctx context.Context, cluster string) (*Survey, er
 }
 
 func (r *Reader) listASGs(ctx context.Context, s *Survey, cluster string) error {
-	asgs, err := r.aws.TaggedASGs(ctx, cluster)
+	asgs, err := r.taggedASGs(ctx, cluster)
 	if err == nil {
 		r.addASGs(ctx, s, asgs)
 	}
@@ -86,8 +86,13 @@ func (r *Reader) listASGs(ctx context.Context, s *Survey, cluster string) error 
 
 func (r *Reader) addASGs(ctx context.Context, s *Survey, asgs []*fleet.ASG) {
 	for _, asg := range asgs {
-		s.Add(asg.Owner).put(asg)
+		if asg.Owner != (fleet.Key{}) {
+			s.Add(asg.Owner).put(asg)
+		} else {
+			r.setPlain(s.Add(asg.SelfManagedKey()), asg)
+		}
 	}
+	r.findOptedOut(ctx, s)
 	r.countInstances(ctx, s)
 }
 
@@ -131,7 +136,9 @@ func (r *Reader) countInstances(ctx context.Context, s *Survey) {
 	var names []string
 	for _, g := range s.Groups {
 		if g.followsInstances() {
-			names = append(names, g.asgNames()...)
+			if names = append(names, g.asgNames()...); g.plain != nil {
+				names = append(names, g.plain.Name)
+			}
 		}
 	}
 	slices.Sort(names)
@@ -139,6 +146,8 @@ func (r *Reader) countInstances(ctx context.Context, s *Survey) {
 	for _, asg := range counted {
 		if g := s.Groups[asg.Owner]; g != nil {
 			g.put(asg)
+		} else if g := s.Groups[r.SelfManagedKey(asg)]; g != nil {
+			r.setPlain(g, asg)
 		}
 	}
 }
@@ -147,7 +156,7 @@ func (r *Reader) countInstances(ctx context.Context, s *Survey) {
 func (g *Group) Expect() { g.listed = true }
 
 func (g *Group) forgotten() bool {
-	return !g.listed && g.Nodegroup == nil && len(g.ASGs) == 0 && len(g.Records.Watch.Value.Findings.Open) == 0 && !g.remembersLive()
+	return !g.listed && g.Nodegroup == nil && len(g.ASGs) == 0 && g.plain == nil && len(g.Records.Watch.Value.Findings.Open) == 0 && !g.remembersLive()
 }
 
 // remembersLive reports whether apply or enforce takes the nodegroup to exist.
@@ -164,9 +173,11 @@ func (g *Group) Remembered() bool {
 		return false
 	case g.Nodegroup == nil:
 		// A function that has not marked its memory as deleted may have seen the name come back.
-		return !g.listed && !g.remembersLive()
+		return !g.listed && g.plain == nil && !g.remembersLive()
 	case g.Nodegroup.Status.Passing():
 		return false
+	case g.selfManaged():
+		return g.plainAsRemembered()
 	}
 	return g.ASG() != nil || (g.Nodegroup.ASGName == "" && len(g.ASGs) == 0)
 }

@@ -61,8 +61,8 @@ func (r *run) addOwners(ctx context.Context, tasks []*task) error {
 	asgs, err := r.AWS.ASGs(ctx, slices.Compact(names)...)
 	for _, t := range tasks {
 		for _, asg := range asgs {
-			if asg.Owner != (fleet.Key{}) && slices.Contains(t.ASGs, asg.Name) {
-				r.queue.addJob(t, asg.Owner, t.Priority)
+			if key := cmp.Or(asg.Owner, r.SelfManagedKey(asg)); key != (fleet.Key{}) && slices.Contains(t.ASGs, asg.Name) {
+				r.queue.addJob(t, key, t.Priority)
 			}
 		}
 	}

@@ -109,7 +109,11 @@ func (r *run) write(ctx context.Context, look *observe.Look, pending plan.Pendin
 	case plan.SetOnDemand:
 		err = r.AWS.SetOnDemand(ctx, asg, step.Base, step.Percent)
 	case plan.Resize:
-		updateID, err = r.AWS.Resize(ctx, look.Key, step.Send, pending.Token)
+		if look.Nodegroup.SelfManaged {
+			err = r.AWS.ResizeASG(ctx, asg, step.Send)
+		} else {
+			updateID, err = r.AWS.Resize(ctx, look.Key, step.Send, pending.Token)
+		}
 	}
 	if err == nil && !pending.Step.Operation().Bookkeeping() {
 		r.writes.Add(1)

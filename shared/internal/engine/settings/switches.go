@@ -24,3 +24,13 @@ func (s Switch) On(options plan.Options) bool { return *s.field(&options) }
 
 // Value is "true" or "false".
 func (s Switch) Value(options plan.Options) string { return strconv.FormatBool(s.On(options)) }
+
+// SwitchedOn gives the parameters of the switches that are on.
+func (s Settings) SwitchedOn() (parameters []string) {
+	for _, each := range Switches {
+		if each.On(s.Options) {
+			parameters = append(parameters, each.Parameter)
+		}
+	}
+	return parameters
+}

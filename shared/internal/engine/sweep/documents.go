@@ -43,7 +43,7 @@ func (s *sweep) reviewDocuments(ctx context.Context) {
 				listed[cluster] = !s.AWS.OutOfTime(ctx) && s.listCluster(ctx, cluster)
 				scopes = s.scopes()
 			}
-			found, judged = plan.CheckDocument(doc, scopes[cluster]), listed[cluster]
+			found, judged = s.CheckDocument(ctx, doc, scopes[cluster]), listed[cluster]
 		}
 		if judged {
 			revisions = append(revisions, s.reviseLedger(string(doc.ID), found, always)...)

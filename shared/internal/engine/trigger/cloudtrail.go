@@ -114,6 +114,9 @@ func autoScalingCall(call record) Trigger {
 		for _, tag := range request.Tags {
 			tags[tag.Key] = tag.Value
 		}
+		if tags[fleet.JoinTag] != "" && tags[fleet.NodegroupTag] == "" {
+			return aboutASGs([]string{request.Name}, "")
+		}
 		return aboutNodegroup(fleet.Key{Cluster: tags[fleet.ClusterTag], Name: tags[fleet.NodegroupTag]}, "")
 	case "UpdateAutoScalingGroup":
 		if call.byEKS() {

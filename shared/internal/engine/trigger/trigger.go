@@ -119,9 +119,9 @@ func repairRequest(event envelope) (Trigger, error) {
 	keys := make([]fleet.Key, len(request.Nodegroups))
 	for i, group := range request.Nodegroups {
 		keys[i] = fleet.Key{Cluster: group.Cluster, Name: group.Nodegroup}
-		if !keys[i].Valid() {
-			return Trigger{}, fmt.Errorf("repair request: detail.nodegroups[%d] is %.210q, but cluster and nodegroup must each be "+
-				"1 to 100 letters, digits, - and _, starting with a letter or digit", i, keys[i].String())
+		if !fleet.ValidName(group.Cluster) || !fleet.ValidGroupName(group.Nodegroup) {
+			return Trigger{}, fmt.Errorf("repair request: detail.nodegroups[%d] is %.210q, but cluster must be 1 to 100 letters, digits, - and _, "+
+				"starting with a letter or digit, and nodegroup 1 to 255 printable ASCII characters with no colon", i, keys[i].String())
 		}
 	}
 	t := Trigger{Nodegroups: unique(keys), Function: function, Name: event.DetailType}

@@ -30,6 +30,9 @@ func JSON() ([]byte, error) {
 	if err := annotate(root, "", keys); err != nil {
 		return nil, err
 	}
+	// Only a document for self-managed groups may have a max of 0.
+	aboveZero := with("size", with("max", orNull(number(1, intent.MaxNodes))))
+	root.If, root.Else = holding("match", holding("kind", names(intent.SelfManaged))), &node{AllOf: []*node{aboveZero, with("schedules", &node{Items: aboveZero})}}
 	text, err := json.MarshalIndent(root, "", "  ")
 	if err != nil {
 		return nil, fmt.Errorf("writing the schema: %w", err)
@@ -50,6 +53,8 @@ func forType(t reflect.Type) *node {
 		return text(&node{})
 	case reflect.TypeFor[intent.Mode]():
 		return names(intent.Enforce, intent.Report)
+	case reflect.TypeFor[intent.Kind]():
+		return names(intent.Managed, intent.SelfManaged)
 	case reflect.TypeFor[intent.Risk]():
 		return names(intent.SuspendAnyProcess, intent.MixedCapacity)
 	case reflect.TypeFor[fleet.Process]():
@@ -121,6 +126,19 @@ func respell(path string, s *node) *node {
 		s.AdditionalProperties = orNull(text(&node{MaxLength: new(uint64(intent.MaxTagValue))}))
 	}
 	return s
+}
+
+// with applies s to the key of an object that has it. holding also needs the key to be there.
+func with(key string, s *node) *node {
+	object := &node{Properties: jsonschema.NewProperties()}
+	object.Properties.Set(key, s)
+	return object
+}
+
+func holding(key string, s *node) *node {
+	object := with(key, s)
+	object.Type, object.Required = "object", []string{key}
+	return object
 }
 
 func anyOf(choices ...*node) *node { return &node{AnyOf: choices} }

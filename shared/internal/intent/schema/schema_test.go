@@ -86,7 +86,9 @@ func TestSchemaAndParseRefuseTheSameMistakes(t *testing.T) {
 	s := compile(t)
 	window := func(rest string) string { return "schedules: [{name: n, to: 0 7 * * *, " + rest + "}]" }
 	requireValid(t, s, "the window that is then spoilt", window("timezone: UTC, from: 0 20 * * *, size: {desired: 1}"))
+	requireValid(t, s, "a max of 0 for self-managed groups", "{match: {kind: self-managed}, size: {max: 0}}")
 	for _, text := range []string{
+		"{match: {kind: managed}, size: {max: 0}}", "match: {kind: plain}",
 		"[]", "null", "minSize: 1", "version: 2", "mode: dry-run", "note: [a]",
 		"size: 3", "size: {min_size: 1}", "size: {min: 2.7}", "size: {min: -1}", `size: {min: "010"}`, "size: {min: 100001}",
 		"size: {max: 0}", `size: {max: "0"}`, "size: {desired: 1, pinned: maybe}", "size: {max: 1, shrinkFrom: all}",

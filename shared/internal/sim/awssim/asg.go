@@ -35,7 +35,9 @@ type asg struct {
 	versioned[asgState]
 	name, arn, templateID string
 	created               time.Time
-	owner                 *nodegroup // nil when self-managed
+	owner                 *nodegroup  // nil when self-managed
+	home                  string      // the cluster that a self-managed group was made for
+	refreshEnds           []time.Time // of its instance refreshes, the oldest first
 	mixed                 bool
 	boot, drain           time.Duration
 	launchesFail          bool

@@ -16,6 +16,8 @@ const lowPriorityProcess = "RemoveFromLoadBalancerLowPriority"
 func (c *Call) concerns(a *asg) {
 	if a != nil && a.owner != nil {
 		c.Cluster, c.Nodegroup = a.owner.cluster, a.owner.name
+	} else if a != nil && a.home != "" {
+		c.Cluster, c.Nodegroup = a.home, a.name
 	}
 }
 

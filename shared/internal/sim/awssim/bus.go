@@ -42,8 +42,9 @@ type bus struct {
 	events, published []Event
 }
 
-// ruleSet is shared by every Sim with the same prefix, because patterns are slow to compile.
+// ruleSet is shared by every Sim with the same prefix and options, because patterns are slow to compile.
 type ruleSet struct {
+	prefix  string
 	list    []events.Rule
 	byName  index[*events.Rule] // by deployed name
 	mu      sync.Mutex
@@ -52,21 +53,22 @@ type ruleSet struct {
 
 var ruleSets sync.Map
 
-func rulesFor(prefix string) *ruleSet {
-	set, ok := ruleSets.Load(prefix)
+func rulesFor(prefix string, options ...string) *ruleSet {
+	key := fmt.Sprint(prefix, options)
+	set, ok := ruleSets.Load(key)
 	if !ok {
-		compiled, err := compileRules(prefix)
+		compiled, err := compileRules(prefix, options)
 		if err != nil {
 			panic(fmt.Sprintf("awssim: the built-in rules: %v", err))
 		}
-		set, _ = ruleSets.LoadOrStore(prefix, compiled)
+		set, _ = ruleSets.LoadOrStore(key, compiled)
 	}
 	return set.(*ruleSet)
 }
 
-func compileRules(prefix string) (set *ruleSet, err error) {
-	set = &ruleSet{}
-	if set.list, err = events.Rules(prefix); err != nil {
+func compileRules(prefix string, options []string) (set *ruleSet, err error) {
+	set = &ruleSet{prefix: prefix}
+	if set.list, err = events.RulesWith(prefix, options...); err != nil {
 		return nil, err
 	}
 	if set.matcher, err = quamina.New(); err != nil {
@@ -185,6 +187,13 @@ func (s *Sim) EnableRule(name string, enabled bool) error {
 	}
 	s.bus.disabled[name] = !enabled
 	return nil
+}
+
+// SwitchOn gives the stack the rules that it has with these options, and no others, set to true.
+func (s *Sim) SwitchOn(options ...string) {
+	s.lock()
+	defer s.mu.Unlock()
+	s.bus.rules = rulesFor(s.bus.rules.prefix, options...)
 }
 
 // RemoveStack deletes the table and the rules.

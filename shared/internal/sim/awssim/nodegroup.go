@@ -108,12 +108,14 @@ func (s *Sim) attachASG(n *nodegroup, sizes Sizes, boot time.Duration) {
 	n.change(s.now).asgName = n.asg.name
 }
 
-func (s *Sim) announceASG(a *asg) {
+func (s *Sim) announceASG(a *asg) { s.announceASGBy(eksCaller, a) }
+
+func (s *Sim) announceASGBy(caller string, a *asg) {
 	var tags []object
 	for _, key := range sortedKeys(a.live.tags) {
 		tags = append(tags, object{"key": key, "value": a.live.tags[key].Value})
 	}
-	s.trail(&Call{Caller: eksCaller, Service: AutoScaling, Operation: "CreateAutoScalingGroup"}, object{
+	s.trail(&Call{Caller: caller, Service: AutoScaling, Operation: "CreateAutoScalingGroup"}, object{
 		"autoScalingGroupName": a.name, "tags": tags,
 		"minSize": a.live.sizes.Min, "desiredCapacity": a.live.sizes.Desired, "maxSize": a.live.sizes.Max,
 	}, nil, nil)

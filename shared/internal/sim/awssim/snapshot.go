@@ -31,6 +31,8 @@ type ASG struct {
 	LaunchTemplateVersion          int
 	// Pending, InService and Draining count instances. Draining is Terminating:Wait.
 	Pending, InService, Draining int
+	// Refreshing means that an instance refresh is under way.
+	Refreshing bool
 	// Warm counts the instances in the warm pool.
 	Warm int
 }
@@ -82,7 +84,7 @@ func (a *asg) snapshot(now time.Time) ASG {
 	snapshot := ASG{
 		Name: a.name, ARN: a.arn, Sizes: a.live.sizes, Suspended: sortedKeys(a.live.suspended), Tags: maps.Clone(a.live.tags),
 		MixedPolicy: a.mixed, OnDemandBase: a.live.base, PercentAboveBase: a.live.percent, LaunchTemplateVersion: a.live.templateVersion,
-		Warm: a.warmPool().size(a.live.sizes),
+		Warm: a.warmPool().size(a.live.sizes), Refreshing: a.refreshing(now),
 	}
 	for _, i := range a.live.instances {
 		switch i.state(now) {

@@ -81,6 +81,8 @@ func (f *form) request(action string) Request {
 			}),
 			IncludeInstances: f.flag("IncludeInstances"), MaxRecords: f.number("MaxRecords"), NextToken: f.text("NextToken"),
 		}
+	case "autoscaling:DescribeInstanceRefreshes":
+		return &DescribeInstanceRefreshes{ASG: f.text(name), MaxRecords: f.number("MaxRecords"), NextToken: f.text("NextToken")}
 	case "autoscaling:SuspendProcesses":
 		return &SuspendProcesses{ASG: f.text(name), Processes: f.texts("ScalingProcesses")}
 	case "autoscaling:ResumeProcesses":

@@ -15,7 +15,7 @@ func (s *Sim) withASG(cluster, name string, act func(*asg) error) error {
 }
 
 func (s *Sim) callOnASG(caller, cluster, name string, request func(asg string) Request) error {
-	return s.withASG(cluster, name, func(a *asg) error { return s.do(caller, request(a.name)) })
+	return s.withEitherKind(cluster, name, func(a *asg) error { return s.do(caller, request(a.name)) })
 }
 
 // Autoscale sets the desired capacity of a nodegroup's ASG, as Cluster Autoscaler does.
@@ -65,7 +65,7 @@ func (s *Sim) UntagASG(caller, cluster, name, key string) error {
 
 // SetInstanceTimes changes a nodegroup's Boot and Drain. Instances that are Pending start their boot again.
 func (s *Sim) SetInstanceTimes(cluster, name string, boot, drain time.Duration) error {
-	return s.withASG(cluster, name, func(a *asg) error {
+	return s.withEitherKind(cluster, name, func(a *asg) error {
 		a.boot, a.drain = boot, drain
 		a.live.instances = slices.Clone(a.live.instances)
 		for at, i := range a.live.instances {

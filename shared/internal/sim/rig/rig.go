@@ -54,13 +54,15 @@ type Rig struct {
 // New returns an empty account whose first sweep is due a minute from now.
 func New(opts Options) *Rig {
 	sim := awssim.New(opts.Sim)
-	return &Rig{
+	r := &Rig{
 		Sim:      sim,
 		Runtime:  clock.Runtime{Clock: sim, Random: &lockedSource{source: rand.NewPCG(opts.Seed, 0)}, Concurrency: max(opts.Concurrency, 1)},
 		delivery: opts.Delivery, log: cmp.Or(opts.Log, slog.New(slog.DiscardHandler)), nextSweep: sim.Now().Add(sweepEvery),
 		settings: settings.Settings{Prefix: cmp.Or(opts.Sim.Prefix, settings.DefaultPrefix), Table: awssim.Table, Options: opts.Options},
 		idle:     map[fleet.Function][]*engine.Handler{},
 	}
+	sim.SwitchOn(r.settings.SwitchedOn()...)
+	return r
 }
 
 // Settings are the stack's settings.
@@ -75,6 +77,7 @@ func (r *Rig) Redeploy(options plan.Options) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.settings.Options = options
+	r.SwitchOn(r.settings.SwitchedOn()...)
 	clear(r.idle)
 }
 

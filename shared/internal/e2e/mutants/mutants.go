@@ -25,7 +25,7 @@ var mutants = []mutant{
 	{"EKS's copy is trusted as the live size", "engine/observe/observe.go",
 		`			g.put(asg)`, `asg.Sizes = g.Nodegroup.Copy; g.put(asg)`},
 	{"EKS's copy is trusted to fill omitted sizes", "plan/fit.go",
-		`if from != to || from != sizeOf(f.g.Nodegroup.Copy, field) {`, `if from != to {`},
+		`if from != to || from != sizeOf(copied, field) {`, `if from != to {`},
 	{"zero is taken as absent in intent", "intent/choose.go",
 		`if n := field(s); n != nil {`, `if n := field(s); n != nil && *n != 0 {`},
 	{"zero is taken as absent on the wire", "aws/awsio/eks.go",

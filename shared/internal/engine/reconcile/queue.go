@@ -18,6 +18,8 @@ const roundClusters = 10
 type queue struct {
 	tasks []*task
 	jobs  map[fleet.Key]*job
+	// resized holds the nodegroups whose update EKS has accepted in this invocation.
+	resized []fleet.Key
 }
 
 // task is one note: the invocation's own event, or one from the table.
@@ -55,7 +57,12 @@ func (q *queue) add(t *task) {
 	q.tasks = append(q.tasks, t)
 	t.found = t.Cluster == "" && len(t.ASGs) == 0
 	for _, key := range t.Nodegroups {
-		q.addJob(t, key, t.Priority)
+		priority := t.Priority
+		// The sweep may have read it before that, and a second look would take the turn of one that is still waiting.
+		if t.Trigger == events.TypeRepairRequested && slices.Contains(q.resized, key) {
+			priority = store.Deferred
+		}
+		q.addJob(t, key, priority)
 	}
 }
 

@@ -134,6 +134,9 @@ func (r *run) endRound(ctx context.Context, visits []*visit) {
 	fruitless := !r.outOfTime(ctx) && !slices.ContainsFunc(visits, func(v *visit) bool { return !v.unfinished })
 	for _, v := range visits {
 		r.triage(ctx, v.key.String(), slices.Concat(v.errs, v.writeErrs)...)
+		if v.started != nil {
+			r.queue.resized = append(r.queue.resized, v.key)
+		}
 		if v.requested {
 			r.noteDenial(v.key, v.errs)
 		}

@@ -10,6 +10,9 @@ import (
 // A lease ends shortly after its invocation's deadline, so this also bounds how long a crash holds a nodegroup.
 const timeoutSeconds = 60
 
+// memoryMB buys CPU time, of which Lambda gives a whole core at 1,769 MB. docs/performance.md has the measurements.
+var memoryMB = map[string]float64{apply: 512, enforce: 1024, drift: 1024}
+
 var purposes = map[string]string{
 	apply:   "Keeps the suspended processes, tags and on-demand base of nodegroups' Auto Scaling groups",
 	enforce: "Keeps the sizes of nodegroups",
@@ -37,7 +40,7 @@ func (b *builder) addFunction(name string, code awslambda.Code) awslambda.Functi
 		Handler:      new("bootstrap"),
 		Runtime:      awslambda.Runtime_PROVIDED_AL2023(),
 		Architecture: awslambda.Architecture_ARM_64(),
-		MemorySize:   new(256.0),
+		MemorySize:   new(memoryMB[name]),
 		Timeout:      seconds(timeoutSeconds),
 		Environment:  b.options.settings(),
 		LogGroup:     logs,

@@ -3,8 +3,10 @@ package main
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/ngkeeper/ngkeeper/shared/internal/fleet"
+	"github.com/ngkeeper/ngkeeper/shared/internal/sim/awssim"
 )
 
 const (
@@ -17,7 +19,7 @@ const (
 )
 
 // memoryMB is what the stack gives each function.
-var memoryMB = map[fleet.Function]float64{apply: 256, enforce: 256, drift: 256}
+var memoryMB = map[fleet.Function]float64{apply: 512, enforce: 1024, drift: 1024}
 
 // inLambda estimates the seconds that a run would take with the function's share of a core, if no work overlapped a wait.
 func (i invocation) inLambda(function fleet.Function) float64 {
@@ -31,15 +33,23 @@ type busyRun struct {
 	writes   int
 }
 
-// measureBusyWriters gives the built apply and enforce one edit that concerns the whole fleet.
+// measureBusyWriters gives the built apply and enforce the sweep's requests after an edit that concerns the whole fleet.
 func measureBusyWriters(ctx context.Context, a *account) (runs []busyRun, err error) {
 	if err := a.EditAll("suspendedProcesses: [AZRebalance]\ntags: {team: platform}\nsize: {min: 9}"); err != nil {
 		return nil, err
 	}
-	for _, d := range a.TakeDeliveries() {
-		a.TakeCalls()
-		run := busyRun{function: fleet.Function(d.Target)}
-		if run.invocation, err = a.invoke(ctx, run.function, d.Payload); err != nil {
+	a.TakeDeliveries()
+	if _, err := a.sweep(ctx); err != nil {
+		return nil, err
+	}
+	requests := a.TakeDeliveries()
+	for _, function := range []fleet.Function{apply, enforce} {
+		at := slices.IndexFunc(requests, func(d awssim.Delivery) bool { return d.Target == string(function) })
+		if at < 0 {
+			return nil, fmt.Errorf("the sweep asked nothing of %s after an edit that concerns every group", function)
+		}
+		run := busyRun{function: function}
+		if run.invocation, err = a.invoke(ctx, function, requests[at].Payload); err != nil {
 			return nil, err
 		}
 		if run.writes = a.TakeCalls().Written; run.writes == 0 {

@@ -13,6 +13,7 @@ locals {
     KmsKeyArn    = var.kms_key_arn
     OnDemand     = tostring(var.on_demand)
     SelfManaged  = tostring(var.self_managed)
+    InstanceTags = tostring(var.instance_tags)
     NodeRoleArns = join(",", var.node_role_arns)
   }
 

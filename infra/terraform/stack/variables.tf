@@ -56,6 +56,13 @@ variable "self_managed" {
   nullable    = false
 }
 
+variable "instance_tags" {
+  description = "Whether apply may put tags on running instances too."
+  type        = bool
+  default     = false
+  nullable    = false
+}
+
 variable "node_role_arns" {
   description = "With on_demand, the node roles for which apply may pass Auto Scaling's launch template check."
   type        = list(string)

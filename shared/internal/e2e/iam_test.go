@@ -52,6 +52,9 @@ func (i *iam) check(c *awssim.Call) {
 	if c.Caller == "cli" {
 		return
 	}
+	if c.Forwarded != nil {
+		i.check(c.Forwarded)
+	}
 	request := fmt.Sprint(i.settings(), c.Caller, c.Action(), c.Resources, requestContext(c))
 	if i.seen[request] {
 		return

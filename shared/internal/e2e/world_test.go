@@ -75,7 +75,7 @@ func newWorld(t *testing.T, opts rig.Options) *world {
 }
 
 func writesToGroup(c *awssim.Call) bool {
-	return c.Write && (c.Service == awssim.EKS || c.Service == awssim.AutoScaling)
+	return c.Write && (c.Service == awssim.EKS || c.Service == awssim.AutoScaling || c.Service == awssim.Tagging || c.Service == "ec2")
 }
 
 // keepsAwakeTag picks enforce's bookkeeping, which scenarios check by the tag that results.

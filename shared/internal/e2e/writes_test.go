@@ -27,6 +27,11 @@ func (w *world) describeWrite(c *awssim.Call) string {
 		what = "resume " + strings.Join(in.Processes, " ")
 	case *awssim.CreateOrUpdateTags:
 		what = "tag" + tagWords(in.Tags)
+	case *awssim.TagResources:
+		what = fmt.Sprintf("tag %d instances", len(in.ARNs))
+		for _, key := range slices.Sorted(maps.Keys(in.Tags)) {
+			what += " " + key + "=" + in.Tags[key]
+		}
 	case *awssim.DeleteTags:
 		what = "untag" + tagWords(in.Tags)
 	case *awssim.UpdateAutoScalingGroup:
@@ -90,7 +95,9 @@ func (w *world) settle(want ...string) {
 	for key, p := range w.plans() {
 		waits = waits || p.State == plan.Waiting
 		for _, step := range p.Steps {
-			if !step.Held() && !step.Operation().Bookkeeping() {
+			if step.Operation() == plan.TagInstances {
+				waits = true // One step can be many calls.
+			} else if !step.Held() && !step.Operation().Bookkeeping() {
 				shown = append(shown, describeStep(key, step))
 			}
 		}

@@ -35,6 +35,9 @@ func (all Instances) In(states ...InstanceState) Instances {
 	return slices.DeleteFunc(slices.Clone(all), func(i Instance) bool { return !slices.Contains(states, i.State) })
 }
 
+// Running gives those that are not on their way out.
+func (all Instances) Running() Instances { return all.In(Starting, InService, OutOfService) }
+
 // Protected gives those that are protected from scale-in.
 func (all Instances) Protected() Instances {
 	return slices.DeleteFunc(slices.Clone(all), func(i Instance) bool { return !i.Protected })

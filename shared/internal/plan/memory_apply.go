@@ -23,6 +23,8 @@ type Declared struct {
 	Value    string `json:"value,omitempty"`
 	Previous string `json:"previous,omitempty"`
 	InPlace  bool   `json:"inPlace,omitempty"`
+	// OnInstances means that the instances which ran before the group had the tag have been given it.
+	OnInstances bool `json:"onInstances,omitempty"`
 }
 
 func (d Declared) owns(value string) bool { return value == d.Value || value == d.Previous }
@@ -101,7 +103,7 @@ func (m *ApplyMemory) declare(op Operation, c Change) {
 				declared.Previous = live
 			}
 		}
-		declared.Document = c.Document
+		declared.Document, declared.OnInstances = c.Document, false
 		put(&m.Tags, c.Key, declared)
 	}
 }
@@ -112,8 +114,9 @@ func (m *ApplyMemory) noteDone(op Operation, c Change) {
 		put(&m.Processes, fleet.Process(c.Key), Declared{Document: c.Document, InPlace: true})
 	case Resume:
 		delete(m.Processes, fleet.Process(c.Key))
-	case Tag:
-		put(&m.Tags, c.Key, Declared{Document: c.Document, Value: Digest(c.To), InPlace: true})
+	case Tag, TagInstances:
+		was, value := m.Tags[c.Key], Digest(c.To)
+		put(&m.Tags, c.Key, Declared{Document: c.Document, Value: value, InPlace: true, OnInstances: op == TagInstances || (was.OnInstances && was.Value == value)})
 	case Untag:
 		delete(m.Tags, c.Key)
 	default:

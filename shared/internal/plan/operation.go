@@ -22,6 +22,7 @@ const (
 	Resize
 	UnmarkAway
 	SetOnDemand
+	TagInstances
 )
 
 // Action is a call's IAM name.
@@ -57,14 +58,15 @@ type operation struct {
 }
 
 var operations = []operation{
-	Suspend:     {action: "autoscaling:SuspendProcesses", field: intent.FieldProcesses, function: fleet.Apply, effect: always(Adds)},
-	Resume:      {action: "autoscaling:ResumeProcesses", field: intent.FieldProcesses, function: fleet.Apply, effect: always(Undoes)},
-	Untag:       {action: "autoscaling:DeleteTags", field: intent.FieldTags, function: fleet.Apply, effect: always(Undoes), perCall: 25},
-	Tag:         {action: "autoscaling:CreateOrUpdateTags", field: intent.FieldTags, function: fleet.Apply, effect: always(Adds), perCall: 25},
-	MarkAway:    {action: "autoscaling:CreateOrUpdateTags", field: intent.FieldSleep, function: fleet.Enforce, effect: always(Adds)},
-	UnmarkAway:  {action: "autoscaling:DeleteTags", field: intent.FieldSleep, function: fleet.Enforce, effect: always(Adds)},
-	Resize:      {action: "eks:UpdateNodegroupConfig", field: intent.FieldSize, function: fleet.Enforce, effect: resizeEffect, selfManagedAction: "autoscaling:UpdateAutoScalingGroup"},
-	SetOnDemand: {action: "autoscaling:UpdateAutoScalingGroup", field: intent.FieldOnDemand, function: fleet.Apply, effect: always(ReplacesNodes), option: &onDemandOption},
+	Suspend:      {action: "autoscaling:SuspendProcesses", field: intent.FieldProcesses, function: fleet.Apply, effect: always(Adds)},
+	Resume:       {action: "autoscaling:ResumeProcesses", field: intent.FieldProcesses, function: fleet.Apply, effect: always(Undoes)},
+	Untag:        {action: "autoscaling:DeleteTags", field: intent.FieldTags, function: fleet.Apply, effect: always(Undoes), perCall: 25},
+	Tag:          {action: "autoscaling:CreateOrUpdateTags", field: intent.FieldTags, function: fleet.Apply, effect: always(Adds), perCall: 25},
+	MarkAway:     {action: "autoscaling:CreateOrUpdateTags", field: intent.FieldSleep, function: fleet.Enforce, effect: always(Adds)},
+	UnmarkAway:   {action: "autoscaling:DeleteTags", field: intent.FieldSleep, function: fleet.Enforce, effect: always(Adds)},
+	Resize:       {action: "eks:UpdateNodegroupConfig", field: intent.FieldSize, function: fleet.Enforce, effect: resizeEffect, selfManagedAction: "autoscaling:UpdateAutoScalingGroup"},
+	SetOnDemand:  {action: "autoscaling:UpdateAutoScalingGroup", field: intent.FieldOnDemand, function: fleet.Apply, effect: always(ReplacesNodes), option: &onDemandOption},
+	TagInstances: {action: "tag:TagResources", field: fieldInstanceTags, function: fleet.Apply, effect: always(Adds)},
 }
 
 func (o operation) actionOn(g group) Action {

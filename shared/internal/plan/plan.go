@@ -43,9 +43,10 @@ type Input struct {
 
 // Options are the stack's settings that bear on decisions.
 type Options struct {
-	ReportOnly  bool
-	OnDemand    bool
-	SelfManaged bool
+	ReportOnly   bool
+	OnDemand     bool
+	SelfManaged  bool
+	InstanceTags bool
 }
 
 // State sums up a nodegroup in one word.

@@ -105,7 +105,7 @@ func (s Step) Processes() []fleet.Process {
 	return processes
 }
 
-// Tags are what Tag or Untag sends.
+// Tags are what Tag, Untag or TagInstances sends.
 func (s Step) Tags() map[string]string {
 	tags := map[string]string{}
 	for _, change := range s.Changes {
@@ -128,13 +128,15 @@ func (c Change) Name() string {
 		return c.Key
 	case intent.FieldTags, intent.FieldSleep:
 		return "tag " + strconv.Quote(c.Key)
+	case fieldInstanceTags:
+		return "running instances' tag " + strconv.Quote(c.Key)
 	}
 	return strings.TrimPrefix(string(c.Field), string(c.Field.Top())+".")
 }
 
 // Shown is From or To as it reads in a sentence.
 func (c Change) Shown(value string) string {
-	if c.Field == intent.FieldTags || c.Field == intent.FieldSleep {
+	if c.Field == intent.FieldTags || c.Field == fieldInstanceTags || c.Field == intent.FieldSleep {
 		return strconv.Quote(value)
 	}
 	return value

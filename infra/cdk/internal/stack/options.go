@@ -16,6 +16,7 @@ type options struct {
 var switches = []struct{ parameter, setting, description string }{
 	{"OnDemand", "NGKEEPER_ON_DEMAND", "Whether apply may call UpdateAutoScalingGroup, which the intent field onDemand needs"},
 	{"SelfManaged", "NGKEEPER_SELF_MANAGED", "Whether to cover the Auto Scaling groups that have the tag " + joinTag},
+	{"InstanceTags", "NGKEEPER_INSTANCE_TAGS", "Whether apply may put tags on running instances too"},
 }
 
 // Parameter Store refuses a name that starts with aws or ssm in any letter case, or has over 15 levels, of which a

@@ -55,6 +55,7 @@ func New(app awscdk.App, code Code) (awscdk.Stack, error) {
 		b.addFunction(name, sources[name]).Node().AddDependency(table)
 	}
 	b.addSelfManagedPolicies()
+	b.addInstanceTagsPolicy()
 	if err := b.addRules(); err != nil {
 		return nil, fmt.Errorf("reading events/rules.json: %w", err)
 	}

@@ -23,6 +23,8 @@ const (
 	ssmRate         = 10
 	// ssmListingRate is for long listings. It gets through intent.MaxDocuments in 25 s.
 	ssmListingRate = 20
+	// taggingRate is a little under the limit of TagResources.
+	taggingRate = 4
 	// ssmSlowRate is Parameter Store's own limit for history and for writes.
 	ssmSlowRate = 3
 )
@@ -53,6 +55,7 @@ type Client struct {
 	autoScaling  *autoscaling.Client
 	ssm, ssmSlow *ssm.Client
 	eventBridge  *eventbridge.Client
+	tagger       tagger
 	// atListingRate is an option for one call of ssm.
 	atListingRate func(*ssm.Options)
 }
@@ -88,6 +91,7 @@ func newClient(cfg aws.Config, clock Clock, waiting func()) *Client {
 		ssm:         ssm.NewFromConfig(paced("ssm", ssmRate)),
 		ssmSlow:     ssm.NewFromConfig(paced("ssm", ssmSlowRate)),
 		eventBridge: eventbridge.NewFromConfig(paced("events", rate.Inf)),
+		tagger:      newTagger(paced("tag", taggingRate)),
 
 		atListingRate: func(o *ssm.Options) { o.APIOptions = listing.APIOptions },
 	}

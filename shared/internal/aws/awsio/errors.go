@@ -26,10 +26,12 @@ var classes = map[string]fleet.Class{
 	"ExpiredToken":                fleet.Denied,
 	"ExpiredTokenException":       fleet.Denied,
 	"InvalidSignatureException":   fleet.Denied,
+	"UnauthorizedOperation":       fleet.Denied,
 	"UnrecognizedClientException": fleet.Denied,
 
-	"ParameterNotFound":         fleet.NotFound,
-	"ResourceNotFoundException": fleet.NotFound,
+	"InvalidInstanceID.NotFound": fleet.NotFound,
+	"ParameterNotFound":          fleet.NotFound,
+	"ResourceNotFoundException":  fleet.NotFound,
 }
 
 func classify(action string, err error) *fleet.Error {
@@ -40,19 +42,25 @@ func classify(action string, err error) *fleet.Error {
 		return failure
 	}
 	failure.Code, failure.Message = answer.ErrorCode(), answer.ErrorMessage()
-	switch status := response.HTTPStatusCode(); {
-	case classes[failure.Code] != "":
-		failure.Class = classes[failure.Code]
-	case isThrottling(err), status == http.StatusTooManyRequests:
-		failure.Class = fleet.Busy
-	case status == http.StatusUnauthorized, status == http.StatusForbidden:
-		failure.Class = fleet.Denied
-	case failure.Code == "ValidationError" && strings.Contains(failure.Message, "AutoScalingGroup name not found"):
+	failure.Class = classOf(failure.Code, response.HTTPStatusCode())
+	if failure.Code == "ValidationError" && strings.Contains(failure.Message, "AutoScalingGroup name not found") {
 		failure.Class = fleet.NotFound
-	case status >= http.StatusBadRequest && status < http.StatusInternalServerError && status != http.StatusRequestTimeout:
-		failure.Class = fleet.Refused
 	}
 	return failure
+}
+
+func classOf(code string, status int) fleet.Class {
+	switch _, throttled := retry.DefaultThrottleErrorCodes[code]; {
+	case classes[code] != "":
+		return classes[code]
+	case throttled, status == http.StatusTooManyRequests:
+		return fleet.Busy
+	case status == http.StatusUnauthorized, status == http.StatusForbidden:
+		return fleet.Denied
+	case status >= http.StatusBadRequest && status < http.StatusInternalServerError && status != http.StatusRequestTimeout:
+		return fleet.Refused
+	}
+	return fleet.Broken
 }
 
 func isThrottling(err error) bool {

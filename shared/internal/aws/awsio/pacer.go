@@ -31,6 +31,10 @@ func Until(ctx context.Context, limit time.Time) context.Context {
 	return context.WithValue(ctx, untilKey{}, limit)
 }
 
+func withoutUntil(ctx context.Context) context.Context {
+	return context.WithValue(ctx, untilKey{}, nil)
+}
+
 // OutOfTime reports whether the limit that Until set has passed.
 func (c *Client) OutOfTime(ctx context.Context) bool { return past(ctx, c.clock.Now()) }
 

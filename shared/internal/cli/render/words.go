@@ -18,7 +18,7 @@ func Change(op plan.Operation, c plan.Change) string {
 		return "resume " + c.Name()
 	case op == plan.Untag, op == plan.UnmarkAway:
 		return "delete " + c.Name()
-	case op == plan.MarkAway, op == plan.Tag && (c.From == "" || c.From == c.To):
+	case op == plan.MarkAway, op == plan.TagInstances, op == plan.Tag && (c.From == "" || c.From == c.To):
 		return c.Name() + " = " + c.Shown(c.To)
 	}
 	return c.Name() + " " + c.Shown(c.From) + " -> " + c.Shown(c.To)

@@ -24,7 +24,7 @@ const (
 
 type parameters = map[string]string
 
-var everyOption = parameters{"OnDemand": "true", "NodeRoleArns": nodeRole + "," + nodeRole + "-gpu-*", "KmsKeyArn": key, "Email": "ops@example.com"}
+var everyOption = parameters{"OnDemand": "true", "InstanceTags": "true", "NodeRoleArns": nodeRole + "," + nodeRole + "-gpu-*", "KmsKeyArn": key, "Email": "ops@example.com"}
 
 func deployment(p parameters) template.Deployment {
 	return template.Deployment{Region: region, Account: account, Parameters: p}
@@ -61,9 +61,10 @@ func TestOnlyTheOptionsDecideWhoCanChangeTheFleet(t *testing.T) {
 		want       []string
 	}{
 		"the defaults":                  {nil, usual},
-		"node roles without on-demand":  {with(everyOption, "OnDemand", "false"), usual},
+		"node roles without on-demand":  {parameters{"NodeRoleArns": nodeRole}, usual},
 		"on-demand":                     {parameters{"OnDemand": "true"}, onDemand},
-		"on-demand with node roles":     {everyOption, append([]string{"apply ec2:CreateTags", "apply ec2:RunInstances", "apply iam:PassRole"}, onDemand...)},
+		"on-demand with node roles":     {parameters{"OnDemand": "true", "NodeRoleArns": nodeRole}, append([]string{"apply ec2:CreateTags", "apply ec2:RunInstances", "apply iam:PassRole"}, onDemand...)},
+		"instance tags":                 {parameters{"InstanceTags": "true"}, append([]string{"apply ec2:CreateTags", "apply tag:TagResources"}, usual...)},
 		"report mode with every option": {with(everyOption, "Mode", "report"), nil},
 	} {
 		writes := map[string]bool{}
@@ -136,6 +137,11 @@ func TestEachRequestIsAllowedToJustTheFunctionsThatNeedIt(t *testing.T) {
 		{"ec2:RunInstances", arn("ec2", "launch-template/lt-1"), template.Context{"ec2:LaunchTemplate": {"lt-1"}}, nobody},
 		{"ec2:RunInstances", arn("ec2", "instance/*"), nil, nobody},
 		{"ec2:CreateTags", arn("ec2", "instance/i-1"), nil, nobody},
+		{"ec2:CreateTags", arn("ec2", "instance/i-1"), managed("team"), "apply"},
+		{"ec2:CreateTags", arn("ec2", "instance/i-1"), template.Context{"aws:TagKeys": {"team"}}, nobody},
+		{"ec2:CreateTags", arn("ec2", "instance/i-1"), managed("team", "NgKeeper:Cluster"), nobody},
+		{"ec2:CreateTags", arn("ec2", "security-group/sg-1"), managed("team"), nobody},
+		{"ec2:DeleteTags", arn("ec2", "instance/i-1"), managed("team"), nobody},
 
 		{"ssm:GetParametersByPath", arn("ssm", "parameter/team/intent"), nil, "drift"},
 		{"ssm:GetParametersByPath", arn("ssm", "parameter/team/intent/_all"), nil, all},

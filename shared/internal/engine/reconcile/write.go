@@ -102,6 +102,8 @@ func (r *run) write(ctx context.Context, look *observe.Look, pending plan.Pendin
 		err = r.AWS.Resume(ctx, asg, step.Processes())
 	case plan.Tag:
 		err = r.AWS.Tag(ctx, asg, step.Tags())
+	case plan.TagInstances:
+		err = r.AWS.TagInstances(ctx, look.Nodegroup.ARN, look.ASG().Instances.Running(), step.Tags())
 	case plan.MarkAway:
 		err = r.AWS.SetOwnTag(ctx, asg, step.Changes[0].Key, step.Changes[0].To)
 	case plan.Untag, plan.UnmarkAway:

@@ -17,6 +17,7 @@ type Switch struct {
 var Switches = []Switch{
 	{"OnDemand", "NGKEEPER_ON_DEMAND", func(o *plan.Options) *bool { return &o.OnDemand }},
 	{"SelfManaged", "NGKEEPER_SELF_MANAGED", func(o *plan.Options) *bool { return &o.SelfManaged }},
+	{"InstanceTags", "NGKEEPER_INSTANCE_TAGS", func(o *plan.Options) *bool { return &o.InstanceTags }},
 }
 
 // On reports whether the options have the switch on.

@@ -18,6 +18,7 @@ const (
 	EventBridge = "events"
 	DynamoDB    = "dynamodb"
 	STS         = "sts"
+	Tagging     = "tag"
 )
 
 // Request is a decoded call: a pointer to the type of this package that is named after the operation.
@@ -51,6 +52,8 @@ type Call struct {
 	TagKeys      []string
 	PartitionKey string
 	EventSources []string
+	// Forwarded is the call that the service makes in its caller's name, if any. IAM judges that too.
+	Forwarded *Call
 
 	// Done says that the call was carried out, whatever its caller was told.
 	Done     bool

@@ -89,7 +89,7 @@ func inUse(format string, args ...any) *Error {
 // invalid is how the call's service refuses a bad argument.
 func (c *Call) invalid(format string, args ...any) *Error {
 	switch {
-	case c.Service == EKS:
+	case c.Service == EKS, c.Service == Tagging:
 		return refusal("InvalidParameterException", format, args...)
 	case speaksQuery(c.Service):
 		return refusal("ValidationError", format, args...)

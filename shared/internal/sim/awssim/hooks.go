@@ -28,7 +28,7 @@ type Fault struct {
 	ShortPage int
 	EmptyPage bool
 
-	// FailEntries holds the positions of the PutEvents entries that fail.
+	// FailEntries holds the positions of the PutEvents entries, or the resources of TagResources, that fail.
 	FailEntries []int
 }
 

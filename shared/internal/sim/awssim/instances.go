@@ -13,6 +13,7 @@ type instance struct {
 	inService            time.Time
 	gone                 time.Time // zero until it is told to terminate
 	unhealthy, protected bool
+	tags                 map[string]string // shared between instances: replace it, never change it
 }
 
 const (
@@ -63,8 +64,12 @@ func (s *Sim) scale(a *asg) {
 			surplus++
 		}
 	}
+	var tags map[string]string
+	if surplus < 0 {
+		tags = state.launchTags()
+	}
 	for ; surplus < 0 && !state.isSuspended("Launch") && !a.launchesFail; surplus++ {
-		instances = append(instances, instance{serial: s.nextSerial(), inService: s.now.Add(a.boot)})
+		instances = append(instances, instance{serial: s.nextSerial(), inService: s.now.Add(a.boot), tags: tags})
 	}
 	for at := len(instances) - 1; at >= 0 && surplus > 0 && terminates; at-- {
 		if instances[at].gone.IsZero() && !instances[at].protected {

@@ -64,6 +64,9 @@ func credentialScope(authorization string) (caller, service string) {
 	if len(parts) < 5 {
 		return "", ""
 	}
+	if parts[3] == taggingSigningName {
+		return parts[0], Tagging
+	}
 	return parts[0], parts[3]
 }
 

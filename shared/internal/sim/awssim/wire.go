@@ -36,6 +36,8 @@ var jsonOperations = map[string]func() Request{
 	"DynamoDB_20120810.PutItem":        newRequest[PutItem],
 	"DynamoDB_20120810.DeleteItem":     newRequest[DeleteItem],
 	"DynamoDB_20120810.Query":          newRequest[Query],
+
+	"ResourceGroupsTaggingAPI_20170126.TagResources": newRequest[TagResources],
 }
 
 // decode sets c.Input, or says why it cannot.
@@ -50,7 +52,7 @@ func decode(c *Call, r *http.Request) *Error {
 		request, err = decodeEKS(c, r)
 	case AutoScaling, STS:
 		request, err = decodeQuery(c)
-	case SSM, EventBridge, DynamoDB:
+	case SSM, EventBridge, DynamoDB, Tagging:
 		target := r.Header.Get("X-Amz-Target")
 		_, c.Operation, _ = strings.Cut(target, ".")
 		create := jsonOperations[target]
@@ -84,7 +86,7 @@ func contentType(service string) string {
 	switch service {
 	case AutoScaling, STS:
 		return "text/xml"
-	case SSM, EventBridge:
+	case SSM, EventBridge, Tagging:
 		return "application/x-amz-json-1.1"
 	case DynamoDB:
 		return "application/x-amz-json-1.0"

@@ -21,6 +21,7 @@ module "stack" {
   kms_key_arn    = try(var.options.kms_key_arn, null)
   on_demand      = try(var.options.on_demand, null)
   self_managed   = try(var.options.self_managed, null)
+  instance_tags  = try(var.options.instance_tags, null)
   node_role_arns = try(var.options.node_role_arns, null)
 }
 

@@ -1,0 +1,114 @@
+package e2e_test
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/ngkeeper/ngkeeper/shared/internal/plan"
+	"github.com/ngkeeper/ngkeeper/shared/internal/sim/awssim"
+	"github.com/ngkeeper/ngkeeper/shared/internal/sim/rig"
+)
+
+var withInstanceTags = rig.Options{Options: plan.Options{InstanceTags: true}}
+
+// expectTagged checks how many of a group's instances have the tag.
+func (w *world) expectTagged(name, key, value string, want int) {
+	w.t.Helper()
+	got := 0
+	for _, tags := range w.InstanceTags(w.asg(name).Name) {
+		if tags[key] == value {
+			got++
+		}
+	}
+	if got != want {
+		w.t.Fatalf("%d instances of %s have %s=%s, want %d", got, name, key, value, want)
+	}
+}
+
+func TestTheFirstNodesOfANewGroupAreTagged(t *testing.T) {
+	scenarioWith(t, withInstanceTags, func(w *world) {
+		w.intend("all", "{match: {}, tags: {team: data}}")
+		w.must(w.CreateGroup(terraform, spec("web", "1/3/5", slowInstances(time.Hour, 0))))
+		w.expectAfter(settling, "web tag team=data", "web tag 3 instances team=data")
+		w.expectTagged("web", "team", "data", 3)
+
+		w.autoscale("web", 5)
+		w.settle()
+		w.expectTagged("web", "team", "data", 5)
+
+		w.intend("all", "{match: {}, tags: {}}")
+		w.settle("web untag team=data")
+		w.expectTagged("web", "team", "data", 5)
+		w.expectOpen()
+	})
+}
+
+func TestWithTheOptionOffThePlanSaysThatNodesStayUntagged(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, rig.Options{})
+	w.add("web", "1/3/5")
+	w.intend("all", "{match: {}, tags: {team: data}}")
+	w.expectWords(strings.Join(w.plan("web").Notes, "\n"), "running nodes stay without the new tags", "InstanceTags")
+	w.settle("web tag team=data")
+	w.expectTagged("web", "team", "data", 0)
+	w.expectWebState(plan.InSync)
+}
+
+func TestAnInstanceBornJustBeforeTheGroupsTagIsNotMissed(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, withInstanceTags)
+	w.add("web", "1/3/50")
+	w.spoil("CreateOrUpdateTags", once(func(*awssim.Call) awssim.Fault {
+		w.autoscale("web", 45)
+		return awssim.Fault{}
+	}))
+	w.intend("web", "tags: {team: data}")
+	w.settle("web tag team=data", "web tag 20 instances team=data", "web tag 20 instances team=data", "web tag 5 instances team=data")
+	w.expectTagged("web", "team", "data", 45)
+}
+
+func TestAnInstanceThatHasJustGoneIsNoError(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, withInstanceTags)
+	w.add("web", "1/3/5")
+	w.spoil("TagResources", once(func(*awssim.Call) awssim.Fault {
+		w.autoscale("web", 2)
+		return awssim.Fault{}
+	}))
+	w.intend("web", "tags: {team: data}")
+	w.settle("web tag team=data", "web tag 3 instances team=data", "web tag 2 instances team=data")
+	w.expectTagged("web", "team", "data", 2)
+	w.expectNone(plan.UpdateFailed)
+	w.expectWebState(plan.InSync)
+}
+
+func TestAFailureInsideASuccessIsNotTakenForDone(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, withInstanceTags)
+	w.mayFail = true
+	w.add("web", "1/3/5")
+	w.spoil("TagResources", once(func(*awssim.Call) awssim.Fault { return awssim.Fault{FailEntries: []int{1}} }))
+	w.intend("web", "tags: {team: data}")
+	w.settle("web tag team=data", "web tag 3 instances team=data", "web tag 3 instances team=data")
+	w.expectTagged("web", "team", "data", 3)
+}
+
+func TestAFullInstanceIsNamedAndStopsNoOther(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, withInstanceTags)
+	w.add("web", "1/25/25")
+	full, filler := slices.Min(slices.Collect(maps.Keys(w.InstanceTags(w.asg("web").Name)))), map[string]string{}
+	for i := range 45 {
+		filler[fmt.Sprint("key", i)] = "value"
+	}
+	w.must(w.Do(operator, &awssim.TagResources{ARNs: []string{full}, Tags: filler}))
+	w.intend("web", "tags: {team: data}")
+	w.run(settling)
+	w.expectTagged("web", "team", "data", 24)
+	_, id, _ := strings.Cut(full, "/")
+	w.expectOne(plan.UpdateFailed, "TagLimitExceeded", id)
+}

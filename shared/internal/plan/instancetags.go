@@ -1,0 +1,46 @@
+package plan
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/ngkeeper/ngkeeper/shared/internal/fleet"
+	"github.com/ngkeeper/ngkeeper/shared/internal/intent"
+)
+
+// fieldInstanceTags names the copies of tags on running instances, in steps and findings. No document sets it.
+const fieldInstanceTags intent.Field = "instanceTags"
+
+// compareInstanceTags copies each tag to the group's instances, once. That waits for a read in which the group
+// propagates the tag: every instance that the read lacks is then born with it.
+func compareInstanceTags(g group, memory ApplyMemory) (d difference) {
+	none := g.ASG.InService != nil && len(g.ASG.Instances.Running()) == 0
+	var pending []string
+	for _, key := range slices.Sorted(maps.Keys(g.intent.Tags)) {
+		choice := g.intent.Tags[key]
+		if choice.Conflict() {
+			continue
+		}
+		c := change{Change: Change{Field: fieldInstanceTags, Key: key, To: choice.Value, Document: choice.Doc.ID}, op: TagInstances, source: source{doc: choice.Doc}}
+		onGroup := g.ASG.Tags[key] == fleet.Tag{Value: c.To, Propagated: true}
+		if !onGroup {
+			pending = append(pending, key)
+		}
+		done := onGroup && memory.Tags[key].OnInstances && memory.Tags[key].Value == Digest(c.To)
+		// Instances' tags cannot be read, so report mode has no difference to show.
+		if c.met = none; !done && (onGroup || !none) && g.holdAt(g.Now, c.source) != reportMode {
+			d.changes = append(d.changes, c)
+		}
+	}
+	if !g.Options.InstanceTags {
+		if d.changes = nil; len(pending) > 0 && !none {
+			d.note("running nodes stay without the new tags, because the stack's InstanceTags option (NGKEEPER_INSTANCE_TAGS) is off")
+		}
+	}
+	d.fit = func(changes []change) result {
+		out := batch(filter(changes, func(c change) bool { return !slices.Contains(pending, c.Key) }))
+		out.steps = append(out.steps, holdBeyond(batch(changes).steps, out.steps, Hold{HeldWaiting, "waits until the group has the tag"})...)
+		return out
+	}
+	return d
+}

@@ -13,8 +13,11 @@ type merge func(docs []*Document, into *Merged)
 type getter[T any] func(*Spec) (value T, text string, set bool)
 
 // single merges a value that is taken whole from the highest document that sets it.
-func single[T any](get getter[T], slot func(*Merged) *Choice[T]) merge {
-	return func(docs []*Document, into *Merged) { *slot(into) = choose(docs, get) }
+func single[T any](field Field, get getter[T], slot func(*Merged) *Choice[T]) merge {
+	return func(docs []*Document, into *Merged) {
+		chosen := choose(docs, get)
+		*slot(into), into.Singles = chosen, append(into.Singles, Single{field, chosen.Source})
+	}
 }
 
 // ownedSet merges a mapping in which each key belongs to the highest document that sets it.

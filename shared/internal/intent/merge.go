@@ -40,12 +40,21 @@ type Choice[T any] struct {
 	Value T
 }
 
+// Single is a field that is taken whole from one document, and which document that is.
+type Single struct {
+	Field  Field
+	Winner Source
+}
+
 // Merged is the intent for one nodegroup.
 type Merged struct {
 	// Documents cover the nodegroup, the highest first.
 	Documents []*Document
 	// Pause is the document whose pause ends last, or nil if none is in force.
-	Pause             *Document
+	Pause *Document
+	// Singles has an entry for each Choice below, set or not, in the order of the table of settings.
+	Singles []Single
+
 	Processes         Choice[[]fleet.Process]
 	Tags              map[string]Choice[string]
 	Base, Percent     Choice[int]
@@ -67,7 +76,7 @@ func (s Set) Merge(key fleet.Key, nodegroup *fleet.Nodegroup, now time.Time) Mer
 	docs := slices.DeleteFunc(s.InScope(key), func(d *Document) bool { return !d.Covers(key, nodegroup) })
 	slices.SortStableFunc(docs, func(a, b *Document) int { return int(b.Rank() - a.Rank()) })
 
-	m := Merged{Documents: docs}
+	m := Merged{Documents: docs, Singles: make([]Single, 0, 2*len(settings))}
 	for _, setting := range settings {
 		for _, merge := range setting.merges {
 			merge(docs, &m)

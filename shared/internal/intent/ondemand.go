@@ -19,8 +19,8 @@ var onDemandSetting = setting{
 	field: FieldOnDemand,
 	read:  (*reader).onDemand,
 	merges: []merge{
-		single(number(func(s *Spec) *int { return s.OnDemand.BaseCapacity }), func(m *Merged) *Choice[int] { return &m.Base }),
-		single(number(func(s *Spec) *int { return s.OnDemand.PercentAboveBase }), func(m *Merged) *Choice[int] { return &m.Percent }),
+		single(FieldBase, number(func(s *Spec) *int { return s.OnDemand.BaseCapacity }), func(m *Merged) *Choice[int] { return &m.Base }),
+		single(FieldPercent, number(func(s *Spec) *int { return s.OnDemand.PercentAboveBase }), func(m *Merged) *Choice[int] { return &m.Percent }),
 	},
 	keys: []Key{
 		{Path: "onDemand", Description: "The on-demand share. Changing it replaces nodes. Needs the risk mixed-capacity."},

@@ -65,7 +65,7 @@ func (r *reader) spec(root entry) *Spec {
 		AwakeUntil:  r.instant(f["awakeUntil"]),
 		AsleepUntil: r.instant(f["asleepUntil"]),
 		Note:        r.text(f["note"]),
-		AcceptRisks: readNames(r, f["acceptRisks"], "risk", []Risk{SuspendAnyProcess, MixedCapacity}),
+		AcceptRisks: readNames(r, f["acceptRisks"], "risk", Risks()),
 	}
 	if spec.AsleepUntil != nil && spec.Mode == Report {
 		r.warn(f["asleepUntil"], "has no effect in report mode. Move it to a document in enforce mode.")

@@ -44,7 +44,7 @@ var schedulesSetting = setting{
 	field: FieldSchedules,
 	read:  func(r *reader, e entry, spec *Spec) { spec.Schedules = r.windows(e, spec.Size) },
 	merges: []merge{
-		single(list(func(s *Spec) []Window { return s.Schedules }), func(m *Merged) *Choice[[]Window] { return &m.Schedules }),
+		single(FieldSchedules, list(func(s *Spec) []Window { return s.Schedules }), func(m *Merged) *Choice[[]Window] { return &m.Schedules }),
 	},
 	keys: []Key{
 		{Path: "schedules", MaxItems: MaxWindows, Description: "Windows with other sizes. The first open one wins, and beats sleep."},

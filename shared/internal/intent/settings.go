@@ -25,7 +25,7 @@ type Key struct {
 	Description string
 	// Least and Most bound a number, where Most is not 0. Other numbers run from 0 to MaxNodes.
 	Least, Most int
-	// Pattern is a regular expression that the text, or each item of a list, matches.
+	// Pattern is a regular expression that the text, or each item of a list, matches. If "0" does, so does the number.
 	Pattern string
 	// MaxItems bounds a list.
 	MaxItems int

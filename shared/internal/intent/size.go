@@ -27,9 +27,9 @@ var sizeSetting = setting{
 	field: FieldSize,
 	read:  (*reader).size,
 	merges: []merge{
-		single(number(func(s *Spec) *int { return s.Size.Min }), func(m *Merged) *Choice[int] { return &m.Min }),
-		single(number(func(s *Spec) *int { return s.Size.Max }), func(m *Merged) *Choice[int] { return &m.Max }),
-		single(desiredOf, func(m *Merged) *Choice[int] { return &m.Desired }),
+		single(FieldMin, number(func(s *Spec) *int { return s.Size.Min }), func(m *Merged) *Choice[int] { return &m.Min }),
+		single(FieldMax, number(func(s *Spec) *int { return s.Size.Max }), func(m *Merged) *Choice[int] { return &m.Max }),
+		single(FieldDesired, desiredOf, func(m *Merged) *Choice[int] { return &m.Desired }),
 	},
 	keys: []Key{
 		{Path: "size", Description: "The size of the nodegroup. A field that is left out is not managed."},

@@ -40,7 +40,7 @@ func (s Sleep) MarshalJSON() ([]byte, error) {
 var sleepSetting = setting{
 	field:  FieldSleep,
 	read:   (*reader).sleep,
-	merges: []merge{single(sleepOf, func(m *Merged) *Choice[Sleep] { return &m.Sleep })},
+	merges: []merge{single(FieldSleep, sleepOf, func(m *Merged) *Choice[Sleep] { return &m.Sleep })},
 	keys: []Key{
 		{Path: "sleep", Description: "Takes the group down outside its awake hours, and gives back its sizes afterwards. never exempts it from a lower document's sleep."},
 		{Path: "sleep.timezone", Description: "UTC, or an IANA name such as Europe/Berlin."},

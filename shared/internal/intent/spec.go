@@ -65,3 +65,6 @@ const (
 	SuspendAnyProcess Risk = "suspend-any-process"
 	MixedCapacity     Risk = "mixed-capacity"
 )
+
+// Risks lists the risks.
+func Risks() []Risk { return []Risk{SuspendAnyProcess, MixedCapacity} }

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/ngkeeper/ngkeeper/shared/internal/fleet"
 	"github.com/ngkeeper/ngkeeper/shared/internal/intent"
 )
 
@@ -23,31 +24,22 @@ type Decision struct {
 // decide records who decides each field, and gives the sources and the conflicts.
 func decide(g group, apply *ApplyMemory, enforce *EnforceMemory) (sources map[intent.Field]source, conflicts []Finding) {
 	m, sources := g.intent, map[intent.Field]source{}
-	for _, f := range []struct {
-		field  intent.Field
-		winner intent.Source
-		memory *Common
-	}{
-		{intent.FieldProcesses, m.Processes.Source, &apply.Common},
-		{intent.FieldBase, m.Base.Source, &apply.Common},
-		{intent.FieldPercent, m.Percent.Source, &apply.Common},
-		{intent.FieldMin, m.Min.Source, &enforce.Common},
-		{intent.FieldMax, m.Max.Source, &enforce.Common},
-		{intent.FieldDesired, m.Desired.Source, &enforce.Common},
-		{intent.FieldSchedules, m.Schedules.Source, &enforce.Common},
-		{intent.FieldSleep, m.Sleep.Source, &enforce.Common},
-	} {
-		if decision := f.memory.decide(f.field, f.winner); f.winner.Conflict() {
-			conflicts = append(conflicts, conflict(f.field, "", f.winner))
-		} else if from := (source{doc: f.winner.Doc, inPlace: decision.InPlace}); from.doc != nil {
+	for _, f := range m.Singles {
+		memory := &enforce.Common
+		if slices.ContainsFunc(operations, func(o operation) bool { return o.field == f.Field.Top() && o.function == fleet.Apply }) {
+			memory = &apply.Common
+		}
+		if decision := memory.decide(f.Field, f.Winner); f.Winner.Conflict() {
+			conflicts = append(conflicts, conflict(f.Field, "", f.Winner))
+		} else if from := (source{doc: f.Winner.Doc, inPlace: decision.InPlace}); from.doc != nil {
 			if decision.Inherited {
-				from.inherited = f.field
+				from.inherited = f.Field
 			}
-			if f.field == intent.FieldSleep {
+			if f.Field == intent.FieldSleep {
 				from.doubt = invalidNamesake(g)
 			}
-			from.forNodegroups = g.selfManaged() && meantForNodegroups(from.doc, f.field)
-			sources[f.field] = from
+			from.forNodegroups = g.selfManaged() && meantForNodegroups(from.doc, f.Field)
+			sources[f.Field] = from
 		}
 	}
 	apply.decideTags(m.Tags)

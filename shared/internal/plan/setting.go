@@ -3,7 +3,6 @@ package plan
 import (
 	"fmt"
 	"slices"
-	"strconv"
 
 	"github.com/ngkeeper/ngkeeper/shared/internal/intent"
 )
@@ -41,8 +40,8 @@ func (c change) asChange() change { return c }
 func (c change) effect() Effect { return operations[c.op].effect(c.Change) }
 
 // numberChange is the change for a setting that is a single number.
-func numberChange(op Operation, field intent.Field, live, wanted int, from source) change {
-	c := change{Change: Change{Field: field, From: strconv.Itoa(live), To: strconv.Itoa(wanted)}, op: op, source: from, met: live == wanted}
+func numberChange[N ~int](op Operation, field intent.Field, live, wanted N, from source) change {
+	c := change{Change: Change{Field: field, From: fmt.Sprint(live), To: fmt.Sprint(wanted)}, op: op, source: from, met: live == wanted}
 	if from.doc != nil {
 		c.Document = from.doc.ID
 	}

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"reflect"
+	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
@@ -56,7 +57,7 @@ func forType(t reflect.Type) *node {
 	case reflect.TypeFor[intent.Kind]():
 		return names(intent.Managed, intent.SelfManaged)
 	case reflect.TypeFor[intent.Risk]():
-		return names(intent.SuspendAnyProcess, intent.MixedCapacity)
+		return names(intent.Risks()...)
 	case reflect.TypeFor[fleet.Process]():
 		return names(fleet.Processes()...)
 	}
@@ -100,6 +101,8 @@ func narrow(key intent.Key, s *node) *node {
 		return number(key.Least, key.Most)
 	case key.Pattern != "" && s.Items != nil:
 		s.Items = &node{Type: "string", Pattern: key.Pattern}
+	case key.Pattern != "" && regexp.MustCompile(key.Pattern).MatchString("0"):
+		return anyOf(&node{Type: "string", Pattern: key.Pattern}, &node{Const: 0})
 	case key.Pattern != "":
 		return &node{Type: "string", Pattern: key.Pattern}
 	}

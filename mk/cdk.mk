@@ -7,7 +7,7 @@ TEMPLATE := dist/ngkeeper.template.json
 
 # Only options on make's command line are passed; CloudFormation keeps the last value of the others.
 # A misspelt one is refused, since ignoring MODE=report would deploy in enforce mode.
-STACK_OPTIONS := Prefix Mode OnDemand SelfManaged InstanceTags NodeRoleArns Email KmsKeyArn
+STACK_OPTIONS := Prefix Mode OnDemand SelfManaged InstanceTags MaxLifetime NodeRoleArns Email KmsKeyArn
 given_variables = $(foreach v,$(.VARIABLES),$(if $(filter command,$(origin $(v))),$(v)))
 unknown_options = $(filter-out $(STACK_OPTIONS) CDK_FLAGS AWS_%,$(given_variables))
 ifneq ($(filter deploy,$(MAKECMDGOALS)),)

@@ -14,6 +14,7 @@ locals {
     OnDemand     = tostring(var.on_demand)
     SelfManaged  = tostring(var.self_managed)
     InstanceTags = tostring(var.instance_tags)
+    MaxLifetime  = tostring(var.max_lifetime)
     NodeRoleArns = join(",", var.node_role_arns)
   }
 

@@ -63,8 +63,15 @@ variable "instance_tags" {
   nullable    = false
 }
 
+variable "max_lifetime" {
+  description = "Whether apply may make the call that maxInstanceLifetime needs."
+  type        = bool
+  default     = false
+  nullable    = false
+}
+
 variable "node_role_arns" {
-  description = "With on_demand, the node roles for which apply may pass Auto Scaling's launch template check."
+  description = "With on_demand or max_lifetime, the node roles for which apply may pass Auto Scaling's launch template check."
   type        = list(string)
   default     = []
   nullable    = false

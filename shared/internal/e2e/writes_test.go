@@ -35,6 +35,10 @@ func (w *world) describeWrite(c *awssim.Call) string {
 	case *awssim.DeleteTags:
 		what = "untag" + tagWords(in.Tags)
 	case *awssim.UpdateAutoScalingGroup:
+		if in.MaxLifetime != nil {
+			what = fmt.Sprint("lifetime ", *in.MaxLifetime)
+			break
+		}
 		if asg, _ := w.ASG(in.ASG); in.Min != nil || in.Desired != nil || in.Max != nil {
 			what = "resize " + asg.Sizes.String()
 		} else {
@@ -70,6 +74,8 @@ func describeStep(key fleet.Key, step plan.Step) string {
 	switch step.Operation() {
 	case plan.Resize:
 		return words + "resize " + step.After.String()
+	case plan.SetLifetime:
+		return words + fmt.Sprint("lifetime ", step.Lifetime())
 	case plan.SetOnDemand:
 		return words + shareWords(step.Base, step.Percent)
 	case plan.Suspend, plan.Resume:

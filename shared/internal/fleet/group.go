@@ -102,6 +102,8 @@ type ASG struct {
 	Tags      map[string]Tag
 	// Distribution is nil for a group with no mixed instances policy.
 	Distribution *Distribution
+	// MaxLifetime is the seconds after which an instance is replaced, or 0.
+	MaxLifetime int
 	// WarmPool is nil for a group that has none.
 	WarmPool *WarmPool
 	// InService is the capacity of the healthy, in-service Instances. It is nil when instances were not read.

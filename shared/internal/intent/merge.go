@@ -58,6 +58,7 @@ type Merged struct {
 	Processes         Choice[[]fleet.Process]
 	Tags              map[string]Choice[string]
 	Base, Percent     Choice[int]
+	Lifetime          Choice[Lifetime]
 	Min, Max, Desired Choice[int]
 	Schedules         Choice[[]Window]
 	Sleep             Choice[Sleep]

@@ -18,13 +18,14 @@ type Spec struct {
 	AsleepUntil *time.Time `json:"asleepUntil,omitzero"`
 	Note        string     `json:"note,omitzero"`
 	// SuspendedProcesses is sorted and has no repeats.
-	SuspendedProcesses []fleet.Process   `json:"suspendedProcesses,omitzero"`
-	AcceptRisks        []Risk            `json:"acceptRisks,omitzero"`
-	Tags               map[string]string `json:"tags,omitzero"`
-	OnDemand           OnDemand          `json:"onDemand,omitzero"`
-	Size               Size              `json:"size,omitzero"`
-	Schedules          []Window          `json:"schedules,omitzero"`
-	Sleep              *Sleep            `json:"sleep,omitzero"`
+	SuspendedProcesses  []fleet.Process   `json:"suspendedProcesses,omitzero"`
+	AcceptRisks         []Risk            `json:"acceptRisks,omitzero"`
+	Tags                map[string]string `json:"tags,omitzero"`
+	OnDemand            OnDemand          `json:"onDemand,omitzero"`
+	MaxInstanceLifetime *Lifetime         `json:"maxInstanceLifetime,omitzero"`
+	Size                Size              `json:"size,omitzero"`
+	Schedules           []Window          `json:"schedules,omitzero"`
+	Sleep               *Sleep            `json:"sleep,omitzero"`
 }
 
 // Match selects nodegroups. Every part that is set must hold.
@@ -64,7 +65,8 @@ type Risk string
 const (
 	SuspendAnyProcess Risk = "suspend-any-process"
 	MixedCapacity     Risk = "mixed-capacity"
+	ReplaceNodes      Risk = "replace-nodes"
 )
 
 // Risks lists the risks.
-func Risks() []Risk { return []Risk{SuspendAnyProcess, MixedCapacity} }
+func Risks() []Risk { return []Risk{SuspendAnyProcess, MixedCapacity, ReplaceNodes} }

@@ -22,6 +22,7 @@ const (
 	Resize
 	UnmarkAway
 	SetOnDemand
+	SetLifetime
 	TagInstances
 )
 
@@ -66,6 +67,7 @@ var operations = []operation{
 	UnmarkAway:   {action: "autoscaling:DeleteTags", field: intent.FieldSleep, function: fleet.Enforce, effect: always(Adds)},
 	Resize:       {action: "eks:UpdateNodegroupConfig", field: intent.FieldSize, function: fleet.Enforce, effect: resizeEffect, selfManagedAction: "autoscaling:UpdateAutoScalingGroup"},
 	SetOnDemand:  {action: "autoscaling:UpdateAutoScalingGroup", field: intent.FieldOnDemand, function: fleet.Apply, effect: always(ReplacesNodes), option: &onDemandOption},
+	SetLifetime:  {action: "autoscaling:UpdateAutoScalingGroup", field: intent.FieldLifetime, function: fleet.Apply, effect: lifetimeEffect, option: &lifetimeOption},
 	TagInstances: {action: "tag:TagResources", field: fieldInstanceTags, function: fleet.Apply, effect: always(Adds)},
 }
 

@@ -47,6 +47,7 @@ type Options struct {
 	OnDemand     bool
 	SelfManaged  bool
 	InstanceTags bool
+	MaxLifetime  bool
 }
 
 // State sums up a nodegroup in one word.

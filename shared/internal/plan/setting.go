@@ -8,7 +8,7 @@ import (
 )
 
 // applySettings are the settings that apply writes. Each compares the intent with the group, and knows no policy.
-var applySettings = []func(group, ApplyMemory) difference{compareProcesses, compareTags, compareInstanceTags, compareOnDemand}
+var applySettings = []func(group, ApplyMemory) difference{compareProcesses, compareTags, compareInstanceTags, compareOnDemand, compareLifetime}
 
 // group is what the settings read: the input, and the intent for this nodegroup. Nothing changes it.
 type group struct {

@@ -113,7 +113,7 @@ func sizes(text string) (s fleet.Sizes) {
 func newBench(t *testing.T, r rule) *bench {
 	now := time.Date(2026, 1, 5, 12, 0, 0, 0, time.UTC)
 	b := &bench{t: t, revisions: map[intent.ID][]intent.Revision{}, answer: plan.Result{Outcome: plan.Applied}, Input: plan.Input{
-		Now: now, Options: plan.Options{OnDemand: true}, Key: fleet.Key{Cluster: "prod", Name: "web"},
+		Now: now, Options: plan.Options{OnDemand: true, MaxLifetime: true}, Key: fleet.Key{Cluster: "prod", Name: "web"},
 		Nodegroup: &fleet.Nodegroup{ARN: "arn", Created: now.AddDate(0, -1, 0), Status: fleet.Active, ASGName: "eks-web", MaxUnavailable: 1},
 		ASG:       &fleet.ASG{Name: "eks-web", Tags: map[string]fleet.Tag{}, Distribution: &fleet.Distribution{Percent: 100}},
 	}}
@@ -171,6 +171,8 @@ func (b *bench) carryOut(step plan.Step) {
 			delete(b.ASG.Tags, c.Key)
 		case plan.Resize:
 			resized(step.After.String())(b)
+		case plan.SetLifetime:
+			b.ASG.MaxLifetime = step.Lifetime()
 		case plan.SetOnDemand:
 			b.ASG.Distribution = &fleet.Distribution{Base: *cmp.Or(step.Base, &b.ASG.Distribution.Base), Percent: *cmp.Or(step.Percent, &b.ASG.Distribution.Percent)}
 		}

@@ -123,7 +123,7 @@ func (o options) applyGrants() []grant {
 			conditions: conditions{"Null": present(hasCluster, hasNodegroup, "aws:TagKeys"), "ForAllValues:StringNotEqualsIgnoreCase": reservedTags},
 		},
 		{
-			sid: "SetOnDemand", when: o.changesOnDemand,
+			sid: "UpdateGroups", when: o.updatesGroups,
 			actions: []string{"autoscaling:UpdateAutoScalingGroup"}, resources: groups, conditions: managed,
 		},
 	}, o.launchCheckGrants()...)

@@ -9,7 +9,7 @@ type options struct {
 	// switched holds the value of each of switches, by its parameter's name.
 	switched map[string]*string
 
-	enforcing, changesOnDemand, launches, selfManaged, hasEmail, hasKey awscdk.CfnCondition
+	enforcing, updatesGroups, launches, selfManaged, hasEmail, hasKey awscdk.CfnCondition
 }
 
 // switches are the options that are true or false, and off by default.
@@ -17,6 +17,7 @@ var switches = []struct{ parameter, setting, description string }{
 	{"OnDemand", "NGKEEPER_ON_DEMAND", "Whether apply may call UpdateAutoScalingGroup, which the intent field onDemand needs"},
 	{"SelfManaged", "NGKEEPER_SELF_MANAGED", "Whether to cover the Auto Scaling groups that have the tag " + joinTag},
 	{"InstanceTags", "NGKEEPER_INSTANCE_TAGS", "Whether apply may put tags on running instances too"},
+	{"MaxLifetime", "NGKEEPER_MAX_LIFETIME", "Whether apply may make the call that maxInstanceLifetime needs"},
 }
 
 // Parameter Store refuses a name that starts with aws or ssm in any letter case, or has over 15 levels, of which a
@@ -52,7 +53,7 @@ func newOptions(stack awscdk.Stack) options {
 			AllowedValues: &[]*string{new("enforce"), new("report")},
 		}),
 		nodeRoles: parameter("NodeRoleArns", awscdk.CfnParameterProps{
-			Description:           new("With OnDemand, the node roles for which apply may pass Auto Scaling's launch template check"),
+			Description:           new("With OnDemand or MaxLifetime, the node roles for which apply may pass Auto Scaling's launch template check"),
 			Default:               "",
 			AllowedPattern:        new(`^(` + roleARN + `(,` + roleARN + `)*)?$`),
 			ConstraintDescription: new("must be empty, or role ARNs with commas and no spaces between them"),
@@ -77,8 +78,9 @@ func newOptions(stack awscdk.Stack) options {
 	})
 
 	o.enforcing = o.condition("Enforcing", awscdk.Fn_ConditionEquals(o.mode, "enforce"))
-	o.changesOnDemand = o.switchedOn("ChangesOnDemand", "OnDemand", o.enforcing)
-	o.launches = o.condition("PassesLaunchCheck", awscdk.Fn_ConditionAnd(o.changesOnDemand, isNot(o.nodeRoles, "")))
+	o.updatesGroups = o.condition("UpdatesGroups", awscdk.Fn_ConditionAnd(o.enforcing, awscdk.Fn_ConditionOr(
+		awscdk.Fn_ConditionEquals(o.switched["OnDemand"], "true"), awscdk.Fn_ConditionEquals(o.switched["MaxLifetime"], "true"))))
+	o.launches = o.condition("PassesLaunchCheck", awscdk.Fn_ConditionAnd(o.updatesGroups, isNot(o.nodeRoles, "")))
 	o.selfManaged = o.switchedOn("HasSelfManaged", "SelfManaged", nil)
 	o.hasEmail = o.condition("HasEmail", isNot(o.email, ""))
 	o.hasKey = o.condition("HasKey", isNot(key, ""))

@@ -23,7 +23,7 @@ func (b *builder) addSelfManagedPolicies() {
 			sid: "TagSelfManaged", actions: tagging, resources: groups,
 			conditions: conditions{"Null": optedIn("aws:TagKeys"), "ForAllValues:StringNotEqualsIgnoreCase": reservedTags},
 		},
-		grant{sid: "SetSelfManagedOnDemand", when: o.changesOnDemand, actions: update, resources: groups, conditions: conditions{"Null": optedIn()}},
+		grant{sid: "UpdateSelfManaged", when: o.updatesGroups, actions: update, resources: groups, conditions: conditions{"Null": optedIn()}},
 		grant{
 			sid: "UseSelfManagedTemplates", when: o.launches, actions: []string{"ec2:RunInstances"},
 			resources: []string{arn("ec2", "launch-template/*")}, conditions: conditions{"Null": present("aws:ResourceTag/" + joinTag)},

@@ -13,7 +13,7 @@ variable "intent" {
 locals {
   # The fields under each path. A Go test holds these to ngkeeper's own table of settings.
   known = {
-    ""               = ["version", "match", "mode", "pauseUntil", "awakeUntil", "asleepUntil", "note", "suspendedProcesses", "acceptRisks", "tags", "onDemand", "size", "schedules", "sleep"]
+    ""               = ["version", "match", "mode", "pauseUntil", "awakeUntil", "asleepUntil", "note", "suspendedProcesses", "acceptRisks", "tags", "onDemand", "maxInstanceLifetime", "size", "schedules", "sleep"]
     "match"          = ["kind", "cluster", "nodegroup", "labels", "tags"]
     "onDemand"       = ["baseCapacity", "percentAboveBase"]
     "size"           = ["min", "max", "desired", "pinned", "shrinkFrom", "request"]

@@ -54,12 +54,13 @@ func (c *Client) describeASGs(ctx context.Context, in *autoscaling.DescribeAutoS
 
 func asgOf(in types.AutoScalingGroup, withInstances bool) *fleet.ASG {
 	group := &fleet.ASG{
-		Name:     aws.ToString(in.AutoScalingGroupName),
-		ARN:      aws.ToString(in.AutoScalingGroupARN),
-		Created:  aws.ToTime(in.CreatedTime).UTC(),
-		Sizes:    fleet.Sizes{Min: number(in.MinSize), Desired: number(in.DesiredCapacity), Max: number(in.MaxSize)},
-		Tags:     make(map[string]fleet.Tag, len(in.Tags)),
-		Deleting: aws.ToString(in.Status) != "",
+		Name:        aws.ToString(in.AutoScalingGroupName),
+		ARN:         aws.ToString(in.AutoScalingGroupARN),
+		Created:     aws.ToTime(in.CreatedTime).UTC(),
+		Sizes:       fleet.Sizes{Min: number(in.MinSize), Desired: number(in.DesiredCapacity), Max: number(in.MaxSize)},
+		Tags:        make(map[string]fleet.Tag, len(in.Tags)),
+		MaxLifetime: number(in.MaxInstanceLifetime),
+		Deleting:    aws.ToString(in.Status) != "",
 	}
 	for _, tag := range in.Tags {
 		group.Tags[aws.ToString(tag.Key)] = fleet.Tag{Value: aws.ToString(tag.Value), Propagated: aws.ToBool(tag.PropagateAtLaunch)}

@@ -71,6 +71,12 @@ func (c *Client) SetOnDemand(ctx context.Context, asg string, base, percent *int
 	return plain(err)
 }
 
+// SetLifetime sets the seconds after which an Auto Scaling group replaces an instance. Zero clears the limit.
+func (c *Client) SetLifetime(ctx context.Context, asg string, seconds int) error {
+	_, err := c.autoScaling.UpdateAutoScalingGroup(ctx, &autoscaling.UpdateAutoScalingGroupInput{AutoScalingGroupName: &asg, MaxInstanceLifetime: optional(&seconds)})
+	return plain(err)
+}
+
 // SetOwnTag sets a tag that is about the group itself, and so is not propagated to its instances.
 func (c *Client) SetOwnTag(ctx context.Context, asg, key, value string) error {
 	tags := tagList(asg, map[string]string{key: value})

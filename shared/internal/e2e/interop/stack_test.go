@@ -105,12 +105,12 @@ func TestTheStackModuleDeploysAndUpgradesOnMoto(t *testing.T) {
 	}
 
 	const key, role = "arn:aws:kms:eu-west-1:111122223333:key/k", "arn:aws:iam::111122223333:role/"
-	const options = `options = { mode = "report", prefix = "/other", email = "ops@example.com", on_demand = true, self_managed = true, instance_tags = true, kms_key_arn = %q, node_role_arns = [%q, %q] }`
+	const options = `options = { mode = "report", prefix = "/other", email = "ops@example.com", on_demand = true, self_managed = true, instance_tags = true, max_lifetime = true, kms_key_arn = %q, node_role_arns = [%q, %q] }`
 	writeFile(t, filepath.Join(dist, "drift.zip"), "new code")
 	writeFile(t, filepath.Join(dist, templateFile), readFile(t, dist, templateFile)+strings.Repeat(" ", maxInlineTemplate))
 	root.set(options, key, role+"a", role+"b-*").apply()
 	maps.Copy(want, map[string]string{
-		"Mode": "report", "Prefix": "/other", "Email": "ops@example.com", "OnDemand": "true", "SelfManaged": "true", "InstanceTags": "true", "KmsKeyArn": key,
+		"Mode": "report", "Prefix": "/other", "Email": "ops@example.com", "OnDemand": "true", "SelfManaged": "true", "InstanceTags": "true", "MaxLifetime": "true", "KmsKeyArn": key,
 		"NodeRoleArns": role + "a," + role + "b-*", "DriftKey": "new code",
 	})
 	equal(t, "parameters after the upgrade", cli.deployed(), want)

@@ -64,6 +64,7 @@ func TestOnlyTheOptionsDecideWhoCanChangeTheFleet(t *testing.T) {
 		"node roles without on-demand":  {parameters{"NodeRoleArns": nodeRole}, usual},
 		"on-demand":                     {parameters{"OnDemand": "true"}, onDemand},
 		"on-demand with node roles":     {parameters{"OnDemand": "true", "NodeRoleArns": nodeRole}, append([]string{"apply ec2:CreateTags", "apply ec2:RunInstances", "apply iam:PassRole"}, onDemand...)},
+		"a lifetime":                    {parameters{"MaxLifetime": "true"}, onDemand},
 		"instance tags":                 {parameters{"InstanceTags": "true"}, append([]string{"apply ec2:CreateTags", "apply tag:TagResources"}, usual...)},
 		"report mode with every option": {with(everyOption, "Mode", "report"), nil},
 	} {

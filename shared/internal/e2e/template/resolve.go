@@ -168,6 +168,8 @@ func (r *resolver) call(function string, argument any) any {
 		return !as[bool](r, args[0])
 	case function == "Fn::And":
 		return !slices.ContainsFunc(args, func(arg any) bool { return !as[bool](r, arg) })
+	case function == "Fn::Or":
+		return slices.ContainsFunc(args, func(arg any) bool { return as[bool](r, arg) })
 	}
 	r.fail("%s with %v is not supported", function, argument)
 	return nil

@@ -110,6 +110,8 @@ func (r *run) write(ctx context.Context, look *observe.Look, pending plan.Pendin
 		err = r.AWS.Untag(ctx, asg, step.Tags())
 	case plan.SetOnDemand:
 		err = r.AWS.SetOnDemand(ctx, asg, step.Base, step.Percent)
+	case plan.SetLifetime:
+		err = r.AWS.SetLifetime(ctx, asg, step.Lifetime())
 	case plan.Resize:
 		if look.Nodegroup.SelfManaged {
 			err = r.AWS.ResizeASG(ctx, asg, step.Send)

@@ -18,6 +18,7 @@ var Switches = []Switch{
 	{"OnDemand", "NGKEEPER_ON_DEMAND", func(o *plan.Options) *bool { return &o.OnDemand }},
 	{"SelfManaged", "NGKEEPER_SELF_MANAGED", func(o *plan.Options) *bool { return &o.SelfManaged }},
 	{"InstanceTags", "NGKEEPER_INSTANCE_TAGS", func(o *plan.Options) *bool { return &o.InstanceTags }},
+	{"MaxLifetime", "NGKEEPER_MAX_LIFETIME", func(o *plan.Options) *bool { return &o.MaxLifetime }},
 }
 
 // On reports whether the options have the switch on.

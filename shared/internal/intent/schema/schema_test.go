@@ -68,7 +68,7 @@ func TestSchemaAndParseAcceptTheSameSpellings(t *testing.T) {
 		requireValid(t, s, file, string(must(os.ReadFile("../testdata/format-1/"+file))))
 	}
 	for _, text := range []string{
-		"{}",
+		"{}", "maxInstanceLifetime: 0", "{maxInstanceLifetime: 14d, acceptRisks: [replace-nodes]}",
 		`{version: "1", mode: Report, suspendedProcesses: [azrebalance]}`,
 		`size: {min: "0", max: "3", desired: 2.0, pinned: "true", shrinkFrom: ANY, request: 7}`,
 		"{match: null, size: {min: null}, tags: {a: null, b: true}, schedules: null}",
@@ -98,7 +98,7 @@ func TestSchemaAndParseRefuseTheSameMistakes(t *testing.T) {
 		"tags: {'aws:x': a}", "tags: {a: [b]}", "tags: {a: " + strings.Repeat("v", 257) + "}",
 		"sleep: false", "sleep: {timezone: UTC}", "sleep: {timezone: UTC, awake: []}", "sleep: {timezone: UTC, awake: [Mon-Fri]}",
 		"sleep: {timezone: UTC, awake: Mon 7:00-9:00, holidays: [25.12.2027]}", "sleep: {timezone: UTC, awake: Mon 7:00-9:00, never: true}",
-		"awakeUntil: 2h",
+		"awakeUntil: 2h", "{maxInstanceLifetime: 14, acceptRisks: [replace-nodes]}",
 		window("from: 0 20 * * *, size: {desired: 1}"),
 		window("timezone: UTC, from: 0 0 20 * * *, size: {desired: 1}"),
 		window("timezone: UTC, from: 0 20 * * *, size: {desired: 1, pinned: true}"),

@@ -49,6 +49,7 @@ type asgState struct {
 	suspended       map[string]time.Time
 	tags            map[string]Tag
 	base, percent   int
+	maxLifetime     int
 	templateVersion int
 	instances       []instance
 	deleting        bool

@@ -134,6 +134,9 @@ func (a *asg) encode(state *asgState) []byte {
 	w.number("DefaultCooldown", 300)
 	w.text("HealthCheckType", "EC2")
 	w.text("CreatedTime", a.created.Format(time.RFC3339))
+	if state.maxLifetime != 0 {
+		w.number("MaxInstanceLifetime", state.maxLifetime)
+	}
 	if state.deleting {
 		w.text("Status", "Delete in progress")
 	}

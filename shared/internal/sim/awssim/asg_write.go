@@ -104,6 +104,8 @@ type UpdateAutoScalingGroup struct {
 	Desired *int                  `json:"desiredCapacity,omitempty"`
 	Max     *int                  `json:"maxSize,omitempty"`
 	Policy  *MixedInstancesPolicy `json:"mixedInstancesPolicy,omitempty"`
+	// MaxLifetime is in seconds.
+	MaxLifetime *int `json:"maxInstanceLifetime,omitempty"`
 }
 
 // MixedInstancesPolicy is the part of a policy that the simulator accepts: never a launch template.
@@ -131,7 +133,10 @@ func (r *UpdateAutoScalingGroup) run(s *Sim, c *Call) (any, *Error) {
 	policy := valueOr(r.Policy, MixedInstancesPolicy{})
 	base := valueOr(policy.OnDemandBaseCapacity, a.live.base)
 	percent := valueOr(policy.OnDemandPercentageAboveBaseCapacity, a.live.percent)
+	lifetime := valueOr(r.MaxLifetime, a.live.maxLifetime)
 	switch {
+	case lifetime != 0 && lifetime < 86400:
+		return nil, c.invalid("MaxInstanceLifetime must be 0, or at least 86400 seconds")
 	case r.Policy != nil && !a.mixed:
 		return nil, c.invalid("A mixed instances policy needs a launch template, and the group has no policy to take one from")
 	case min(sizes.Min, sizes.Max, base, percent) < 0 || percent > 100:
@@ -143,7 +148,9 @@ func (r *UpdateAutoScalingGroup) run(s *Sim, c *Call) (any, *Error) {
 	case base > sizes.Max:
 		return nil, c.invalid("Max bound, %d, must be greater than or equal to OnDemandBaseCapacity, %d.", sizes.Max, base)
 	}
-	s.changeASG(a, func(state *asgState) { state.sizes, state.base, state.percent = sizes, base, percent })
+	s.changeASG(a, func(state *asgState) {
+		state.sizes, state.base, state.percent, state.maxLifetime = sizes, base, percent, lifetime
+	})
 	return queryReply(c, nil), nil
 }
 

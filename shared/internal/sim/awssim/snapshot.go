@@ -29,6 +29,8 @@ type ASG struct {
 	MixedPolicy                    bool
 	OnDemandBase, PercentAboveBase int
 	LaunchTemplateVersion          int
+	// MaxLifetime is in seconds.
+	MaxLifetime int
 	// Pending, InService and Draining count instances. Draining is Terminating:Wait.
 	Pending, InService, Draining int
 	// Refreshing means that an instance refresh is under way.
@@ -84,7 +86,7 @@ func (a *asg) snapshot(now time.Time) ASG {
 	snapshot := ASG{
 		Name: a.name, ARN: a.arn, Sizes: a.live.sizes, Suspended: sortedKeys(a.live.suspended), Tags: maps.Clone(a.live.tags),
 		MixedPolicy: a.mixed, OnDemandBase: a.live.base, PercentAboveBase: a.live.percent, LaunchTemplateVersion: a.live.templateVersion,
-		Warm: a.warmPool().size(a.live.sizes), Refreshing: a.refreshing(now),
+		Warm: a.warmPool().size(a.live.sizes), Refreshing: a.refreshing(now), MaxLifetime: a.live.maxLifetime,
 	}
 	for _, i := range a.live.instances {
 		switch i.state(now) {

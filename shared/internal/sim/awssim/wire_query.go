@@ -94,7 +94,7 @@ func (f *form) request(action string) Request {
 	case "autoscaling:UpdateAutoScalingGroup":
 		return &UpdateAutoScalingGroup{
 			ASG: f.text(name), Min: f.number("MinSize"), Desired: f.number("DesiredCapacity"), Max: f.number("MaxSize"),
-			Policy: f.policy(),
+			Policy: f.policy(), MaxLifetime: f.number("MaxInstanceLifetime"),
 		}
 	case "autoscaling:SetDesiredCapacity":
 		return &SetDesiredCapacity{

@@ -22,6 +22,7 @@ module "stack" {
   on_demand      = try(var.options.on_demand, null)
   self_managed   = try(var.options.self_managed, null)
   instance_tags  = try(var.options.instance_tags, null)
+  max_lifetime   = try(var.options.max_lifetime, null)
   node_role_arns = try(var.options.node_role_arns, null)
 }
 

@@ -112,3 +112,16 @@ func TestAFullInstanceIsNamedAndStopsNoOther(t *testing.T) {
 	_, id, _ := strings.Cut(full, "/")
 	w.expectOne(plan.UpdateFailed, "TagLimitExceeded", id)
 }
+
+func TestOnlySelfManagedInstancesThatCarryTheOptInAreTagged(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, rig.Options{Options: plan.Options{SelfManaged: true, InstanceTags: true}})
+	w.addPlain("ci", "1/3/5", func(s *awssim.GroupSpec) {
+		s.ASGTags = map[string]awssim.Tag{"ngkeeper:cluster": {Value: cluster, Propagate: true}}
+	})
+	w.addPlain("unmarked", "1/3/5")
+	w.intend("all", plainOnly+"tags: {team: ci}")
+	w.settle("ci tag team=ci", "ci tag 3 instances team=ci", "unmarked tag team=ci")
+	w.expectTagged("ci", "team", "ci", 3)
+	w.expectWords(strings.Join(w.plan("unmarked").Notes, "\n"), "the group does not propagate it")
+}

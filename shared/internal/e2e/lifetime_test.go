@@ -34,3 +34,15 @@ func TestALifetimeWithItsOptionOffIsOneFindingAndStopsNothingElse(t *testing.T) 
 	w.expectOpen(plan.AccessDenied)
 	w.expectOne(plan.AccessDenied, "MaxLifetime")
 }
+
+func TestASelfManagedGroupTakesALifetimeOnlyFromADocumentForItsKind(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, rig.Options{Options: plan.Options{SelfManaged: true, MaxLifetime: true}})
+	w.addPlain("ci", "1/3/5")
+	w.intend("ci", twoWeeks)
+	w.settle()
+	w.expectOne(plan.ShrinkBlocked, "kind: self-managed")
+	w.intend("ci", plainOnly+"maxInstanceLifetime: 14d\nacceptRisks: [replace-nodes]")
+	w.settle("ci lifetime 1209600")
+	w.expectOpen()
+}

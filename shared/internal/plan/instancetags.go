@@ -32,10 +32,14 @@ func compareInstanceTags(g group, memory ApplyMemory) (d difference) {
 			d.changes = append(d.changes, c)
 		}
 	}
-	if !g.Options.InstanceTags {
+	switch {
+	case !g.Options.InstanceTags:
 		if d.changes = nil; len(pending) > 0 && !none {
 			d.note("running nodes stay without the new tags, because the stack's InstanceTags option (NGKEEPER_INSTANCE_TAGS) is off")
 		}
+	case g.selfManaged() && !g.ASG.Tags[fleet.JoinTag].Propagated && len(d.changes) > 0 && !none:
+		d.changes = nil
+		d.note("running nodes stay without the new tags: ngkeeper may tag only instances that have the tag %s, and the group does not propagate it", fleet.JoinTag)
 	}
 	d.fit = func(changes []change) result {
 		out := batch(filter(changes, func(c change) bool { return !slices.Contains(pending, c.Key) }))

@@ -9,10 +9,10 @@ import (
 	"github.com/ngkeeper/ngkeeper/shared/internal/sim/awssim"
 )
 
-// Run tells six stories, each in an account of its own. It needs no file, credentials or network.
+// Run tells eight stories, each in an account of its own. It needs no file, credentials or network.
 func Run(ctx context.Context, out *screen.Screen) error {
 	out.Linef("The real functions on a simulated AWS account. Times are m:ss, sizes min/desired/max.")
-	for _, tell := range []func(*story){night, newGroup, minAboveDesired, fixedSize, scaleToZero, falseDrift} {
+	for _, tell := range []func(*story){night, newGroup, minAboveDesired, fixedSize, scaleToZero, falseDrift, plainFixedSize, plainToNothing} {
 		s := newStory(ctx, out)
 		if tell(s); s.err != nil {
 			return s.err

@@ -23,13 +23,15 @@ func TestEveryStoryEndsWellWithinTwoScreens(t *testing.T) {
 		"min 1 -> 3, max 1 -> 3, desired 1 -> 3", "fails: desired capacity 3", "prod/db is InSync: 2/2/2, 2 in service",
 		"fails: Max bound", "baseCapacity 2 -> 0", "max 2 -> 1", "prod/spot is InSync: 0/0/1, 0 in service",
 		"0 findings and asked for 0 writes", "prod/batch is InSync: 2/4/8",
+		"min 1 -> 3, max 1 -> 3, desired 1 -> 3", "max 3 -> 2", "prod/runners is InSync: 2/2/2, 2 in service",
+		"baseCapacity 2 -> 0", "max 2 -> 0", "prod/workers is InSync: 0/0/0, 0 in service",
 	} {
 		var found bool
 		if _, rest, found = strings.Cut(rest, want); !found {
 			t.Fatalf("%q is missing or out of order in:\n%s", want, &out)
 		}
 	}
-	if lines := strings.Count(out.String(), "\n"); lines > 60 {
+	if lines := strings.Count(out.String(), "\n"); lines > 80 {
 		t.Errorf("the demo takes %d lines", lines)
 	}
 }

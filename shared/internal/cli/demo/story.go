@@ -128,7 +128,10 @@ func (s *story) end() {
 	if s.must(p.Err); s.err != nil {
 		return
 	}
-	group, _ := s.Group(s.cluster, s.name)
+	group, managed := s.Group(s.cluster, s.name)
+	if !managed {
+		group.ASG, _ = s.ASG(s.name)
+	}
 	state := fmt.Sprintf("%s is %s: %s, %d in service", look.Key, p.State, group.ASG.Sizes, group.ASG.InService)
 	if len(group.ASG.Suspended) > 0 {
 		state += ", " + strings.Join(group.ASG.Suspended, ", ") + " suspended"

@@ -133,6 +133,7 @@ func editAndDrift(t *testing.T) []string {
 	converges("2/2/10", "AZRebalance", "AlarmNotification")
 	equal(t, "the update", cli.run(`aws eks describe-update --name prod --nodegroup-name "$1" --update-id "$2" --query update.status --output text`, group, update), "Successful")
 
+	cli.run(`aws autoscaling create-or-update-tags --tags "ResourceId=$1,ResourceType=auto-scaling-group,Key=owner,Value=me,PropagateAtLaunch=false"`, asg)
 	cli.run(`aws autoscaling set-desired-capacity --auto-scaling-group-name "$1" --desired-capacity 7`, asg)
 	says(t, succeeded(t, cli.try(documented(t, "docs/terraform.md", "describe-auto-scaling-groups"))), group+" 2 7 10")
 

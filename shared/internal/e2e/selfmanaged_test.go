@@ -110,6 +110,17 @@ func TestASelfManagedGroupWithAnOddNameSleepsAndWakesWithoutTheTable(t *testing.
 	})
 }
 
+func TestANameThatEKSRefusesCanStillBeASelfManagedGroups(t *testing.T) {
+	plainlySelfManaged(t, func(w *world) {
+		w.spoil("DescribeNodegroup", func(*awssim.Call) awssim.Fault {
+			return awssim.Fault{Err: &awssim.Error{Status: 400, Code: "InvalidParameterException", Message: "the name is too long"}}
+		})
+		w.addPlain("web", "1/1/5")
+		w.intend("web", "size: {min: 2}")
+		w.settle("web resize 2/2/5")
+	})
+}
+
 func TestOnlyAGroupThatOptedInIsWrittenTo(t *testing.T) {
 	const everything = "suspendedProcesses: [AZRebalance]\nsize: {min: 2}\ntags: {" + fleet.JoinTag + ": prod}"
 	plainly(t, func(w *world) {

@@ -43,7 +43,7 @@ func (c *Client) Nodegroups(ctx context.Context, cluster string) (keys []fleet.K
 func (c *Client) Nodegroup(ctx context.Context, key fleet.Key) (*fleet.Nodegroup, error) {
 	out, err := c.eks.DescribeNodegroup(ctx, &eks.DescribeNodegroupInput{ClusterName: &key.Cluster, NodegroupName: &key.Name})
 	switch {
-	case fleet.Is(err, fleet.NotFound), fleet.Is(err, fleet.Denied) && c.unlisted(ctx, key):
+	case fleet.Is(err, fleet.NotFound), (fleet.Is(err, fleet.Denied) || fleet.Is(err, fleet.Refused)) && c.unlisted(ctx, key):
 		return nil, nil
 	case err != nil:
 		return nil, plain(err)
@@ -54,7 +54,7 @@ func (c *Client) Nodegroup(ctx context.Context, key fleet.Key) (*fleet.Nodegroup
 }
 
 // unlisted reports whether EKS's listing lacks the nodegroup. A deleted one has no ARN for a grant on nodegroup/* to
-// match, so describing it may be denied.
+// match, so describing it may be denied. A self-managed group's name may be refused as too long for a nodegroup.
 func (c *Client) unlisted(ctx context.Context, key fleet.Key) bool {
 	keys, err := c.Nodegroups(ctx, key.Cluster)
 	return err == nil && !slices.Contains(keys, key)

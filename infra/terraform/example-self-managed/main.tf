@@ -45,7 +45,7 @@ resource "aws_autoscaling_group" "runners" {
   tag {
     key                 = "ngkeeper:cluster"
     value               = "ci"
-    propagate_at_launch = false
+    propagate_at_launch = true
   }
 
   lifecycle {

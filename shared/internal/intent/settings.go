@@ -23,8 +23,8 @@ type Key struct {
 	// Path leaves out positions in lists: "schedules.size.max".
 	Path        string
 	Description string
-	// Least and Most bound a number, where Most is not 0. Other numbers run from 0 to MaxNodes.
-	Least, Most int
+	// Most bounds a number, where it is not 0. Other numbers run up to MaxNodes.
+	Most int
 	// Pattern is a regular expression that the text, or each item of a list, matches. If "0" does, so does the number.
 	Pattern string
 	// MaxItems bounds a list.

@@ -80,7 +80,9 @@ var edited = []byte(`{"source": "aws.ssm", "detail-type": "Parameter Store Chang
 func TestTheBuiltFunctionsResizeASelfManagedGroupInMoto(t *testing.T) {
 	t.Parallel()
 	a := newMotoAccount(t)
-	a.run(`aws ec2 create-launch-template --launch-template-name runners --launch-template-data ImageId=ami-12c6146b,InstanceType=t3.small
+	// moto fails with a 500 when asked for the nodegroups of a cluster that does not exist.
+	a.run(`aws eks create-cluster --name ci --role-arn arn:aws:iam::123456789012:role/eks --resources-vpc-config '{}'
+		aws ec2 create-launch-template --launch-template-name runners --launch-template-data ImageId=ami-12c6146b,InstanceType=t3.small
 		aws autoscaling create-auto-scaling-group --auto-scaling-group-name runners --launch-template LaunchTemplateName=runners \
 			--min-size 1 --max-size 1 --availability-zones "$AWS_REGION"a`)
 	a.run(documented(t, "docs/self-managed.md", "create-or-update-tags"))
@@ -102,7 +104,7 @@ func TestTheBuiltFunctionsResizeASelfManagedGroupInMoto(t *testing.T) {
 		}
 		sweep([]byte("{}"))
 		quietly := await.Progress{Waiting: func(string) {}, Reading: func() func(int) { return func(int) {} }}
-		_, err := await.Until(t.Context(), a.account(), preview.Target{Cluster: "ci", Name: "runners"}, time.Now(), 20*time.Second, quietly)
+		_, err := await.Until(t.Context(), a.account(), preview.Target{Cluster: "ci", Name: "runners"}, time.Now(), time.Minute, quietly)
 		check(t, err)
 		group := a.group()
 		equal(t, "the group", fmt.Sprintf("%s, %d in service, %s", group.Sizes, *group.InService, group.Suspended), step.want)

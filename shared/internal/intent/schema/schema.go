@@ -98,7 +98,7 @@ func annotate(s *node, prefix string, keys map[string]intent.Key) error {
 func narrow(key intent.Key, s *node) *node {
 	switch {
 	case key.Most != 0:
-		return number(key.Least, key.Most)
+		return number(0, key.Most)
 	case key.Pattern != "" && s.Items != nil:
 		s.Items = &node{Type: "string", Pattern: key.Pattern}
 	case key.Pattern != "" && regexp.MustCompile(key.Pattern).MatchString("0"):

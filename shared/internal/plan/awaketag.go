@@ -120,7 +120,7 @@ func (m *EnforceMemory) tagSteps(g group, p period, resizes []Step) (out result)
 	live, present := g.ASG.Tags[intent.AwakeTag]
 	c := change{Change: Change{Field: intent.FieldSleep, Key: intent.AwakeTag, From: live.Value}, op: MarkAway}
 	record, unused := m.Away, []SpentTag(nil)
-	if at := slices.IndexFunc(resizes, func(s Step) bool { return !s.Held() && s.Away != nil }); at >= 0 && (record == nil || !record.WakePending) {
+	if at := slices.IndexFunc(resizes, func(s Step) bool { return !s.Held() && s.Away != nil }); at >= 0 && (record == nil || record.Saved.Desired == nil) {
 		// Until EKS accepts the resize, the tag may hold an upgrade's extra nodes.
 		step := resizes[at]
 		record = step.Away

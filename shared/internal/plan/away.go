@@ -105,8 +105,9 @@ func (m *EnforceMemory) toSave(g group, p period, asked targets, step Step) *Awa
 	if asked.max.isScheduled() {
 		record.Saved.Max = cmp.Or(record.Saved.Max, &live.Max)
 	}
-	if !record.WakePending {
-		record.Saved.Desired = &live.Desired
+	// Even a group that was first seen away gets back the nodes that sleep removes.
+	if !record.WakePending || (record.Saved.Desired == nil && step.Effect() == RemovesNodes) {
+		record.Saved.Desired, record.Born = &live.Desired, false
 		record.Tag = tagOf(record.Saved, live)
 		record.Tagged = hasAwakeTag(g, record.Tag)
 	}

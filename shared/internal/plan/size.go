@@ -52,7 +52,7 @@ func (m *EnforceMemory) planSize(g group, base int, stale bool) (period, result)
 	return p, out
 }
 
-// ask gives the targets of the period, and the period in force: the group's own sizes, if sleep may not take it down.
+// ask gives the targets of the period, and the period in force: the one beneath sleep, if sleep may not take it down.
 func (m *EnforceMemory) ask(g group, p, reported period, own targets, settled bool) (targets, period, result) {
 	var out result
 	if p.Kind == timetable.Asleep {
@@ -60,7 +60,12 @@ func (m *EnforceMemory) ask(g group, p, reported period, own targets, settled bo
 		if out = said; stays {
 			return down, p, out
 		}
-		p = period{Period: timetable.Period{Zone: p.Zone}}
+		// An asleep override that may not take the group down does not close its window either.
+		zone := p.Zone
+		g.intent.Sleep = intent.Choice[intent.Sleep]{}
+		if p, reported = periodOf(g, m.Away); !p.away() {
+			p = period{Period: timetable.Period{Zone: zone}}
+		}
 	}
 	m.SleptAt = time.Time{}
 	switch {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -24,9 +25,10 @@ func web(desired, most int) awssim.GroupSpec {
 	return awssim.GroupSpec{Cluster: "prod", Name: "web", Sizes: awssim.Sizes{Min: 1, Desired: desired, Max: most}}
 }
 
+// web gives the Auto Scaling group of prod/web, or of the group that has replaced it.
 func (s script) web() awssim.ASG {
-	group, _ := s.Group("prod", "web")
-	return group.ASG
+	groups := s.Groups()
+	return groups[slices.IndexFunc(groups, func(g awssim.Group) bool { return strings.HasPrefix(g.Name, "web") })].ASG
 }
 
 // minutes lets that many pass, with a sweep in each.

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/ngkeeper/ngkeeper/shared/internal/e2e/soak/judge"
+	"github.com/ngkeeper/ngkeeper/shared/internal/sim/awssim"
 )
 
 const (
@@ -15,6 +16,8 @@ const (
 	mostSweeps = 8
 	// longestPause is the longest that a failed or contested repair is put off.
 	longestPause = time.Hour
+	// movingWaits is the longest that a change of bounds waits for instances to start or end.
+	movingWaits = 10 * time.Minute
 	// longestCopyLag is the longest that EKS takes to copy the live sizes.
 	longestCopyLag = 31 * time.Minute
 )
@@ -50,6 +53,23 @@ func notSilent(format string, args ...any) *judge.Violation {
 
 // sweepToSilence gives the reasons of the findings that stay open.
 func (t *trial) sweepToSilence() (reasons []string, _ *judge.Violation) {
+	moving := func(g awssim.Group) bool { return g.ASG.Pending+g.ASG.Draining > 0 }
+	// A change of bounds waits a while for instances that never finish starting, so silence counts only after that.
+	for round := range mostSweeps {
+		edge, written := t.nextEdge(), t.tally[counter{totals, "writes judged"}]
+		if violation := t.sweepUntilSilent(); violation != nil {
+			return nil, violation
+		}
+		waited := round > 0 && t.Now().Before(edge) && written == t.tally[counter{totals, "writes judged"}]
+		if waited || !slices.ContainsFunc(t.Groups(), moving) {
+			return t.judge.Outcome(t.circumstances)
+		}
+		t.Advance(min(movingWaits, t.nextEdge().Sub(t.Now())-time.Minute))
+	}
+	return nil, notSilent("each wait for the instances ends in another write")
+}
+
+func (t *trial) sweepUntilSilent() *judge.Violation {
 	t.waitForStillness()
 	// Each sweep describes one of so few nodegroups, so silence means something only when drift has been round.
 	silent, sweeps := 0, 0
@@ -61,11 +81,11 @@ func (t *trial) sweepToSilence() (reasons []string, _ *judge.Violation) {
 		if busy := t.judge.Busy(from, t.circumstances); busy == "" {
 			silent++
 		} else if silent = 0; sweeps >= mostSweeps {
-			return nil, notSilent("after %d sweeps: %s", mostSweeps, busy)
+			return notSilent("after %d sweeps: %s", mostSweeps, busy)
 		}
 	}
 	t.tally[counter{settling, strconv.Itoa(sweeps - silent)}]++
-	return t.judge.Outcome(t.circumstances)
+	return nil
 }
 
 // staysSilent looks again up to a day later, before the next window or pause ends.
@@ -87,7 +107,7 @@ func (t *trial) waitForStillness() {
 		if g.Upgrading {
 			t.Advance(2 * longestUpgrade)
 		}
-		if t.readings.UpdateEqualToCopyIgnored && g.Copy != g.ASG.Sizes {
+		if (t.sentCopy || t.readings.UpdateEqualToCopyIgnored) && g.Copy != g.ASG.Sizes {
 			t.Advance(longestCopyLag)
 		}
 	}

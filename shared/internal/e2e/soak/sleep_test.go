@@ -48,3 +48,73 @@ func TestTakingOffTheTagDoesNotLoseAResizeThatIsUnderWay(t *testing.T) {
 	s.wantPublished(1, events.TypeChangeApplied, "size.desired")
 	s.end()
 }
+
+func TestASecondStretchKeepsTheSizesFromBeforeTheFirst(t *testing.T) {
+	s := asleep(t)
+	must(s.ResizeASG("console", "prod", "web", awssim.Sizes{Desired: 2, Max: 3}))
+	s.Advance(time.Hour)
+	s.put("prod/override", model.Document{Match: everything, AsleepUntil: s.Now().Truncate(time.Hour).Add(time.Hour)})
+	s.minutes(3)
+	s.wantSizes("0/0/1")
+	s.loseTable()
+	s.until(7)
+	s.wantSizes("1/6/10")
+	s.end()
+}
+
+func TestATableRestoredFromANightGrowsNothingByDay(t *testing.T) {
+	s := asleep(t)
+	restore := s.backUp()
+	s.until(7)
+	must(s.Autoscale("prod", "web", 2))
+	s.until(12)
+	restore()
+	s.minutes(3)
+	s.wantSizes("1/2/10")
+	s.end()
+}
+
+// replaceAsleep replaces prod/web as Terraform does, with a group that has the same sizes.
+func (s script) replaceAsleep() {
+	spec := web(0, 0)
+	spec.Name, spec.Sizes = "web-00000000000000000000000001", s.web().Sizes
+	must(s.CreateGroup("terraform", spec))
+	must(s.DeleteGroup("terraform", "prod", "web"))
+	s.minutes(4)
+}
+
+func TestAReplacementWakesToWhatItsPredecessorHad(t *testing.T) {
+	s := asleep(t)
+	s.replaceAsleep()
+	s.until(7)
+	s.wantSizes("1/6/10")
+	s.end()
+}
+
+func TestAGroupThatWasFirstSeenInAWindowWakesToWhatSleepTook(t *testing.T) {
+	s := newScript(t)
+	s.Advance(40 * time.Minute)
+	must(s.AddGroup(web(5, 10)))
+	evening := model.Window{Name: "evening", From: lunch.From, To: nights.EndsAt, Size: model.Size{Max: new(10)}}
+	s.put("prod/web", model.Document{Size: model.Size{Max: new(8)}, Windows: []model.Window{evening}, Sleep: nights})
+	s.minutes(2)
+	s.until(20)
+	s.wantSizes("0/0/1")
+	s.until(7)
+	s.wantSizes("1/5/8")
+	s.end()
+}
+
+func TestAnAsleepOverrideLeavesTheWindowOfAGroupThatItMayNotTakeDown(t *testing.T) {
+	s := newScript(t)
+	must(s.AddGroup(web(2, 10)))
+	rush := model.Window{Name: "rush", From: lunch.From, To: lunch.To, Size: model.Size{Desired: new(8)}}
+	s.put("prod/web", model.Document{Size: model.Size{Desired: new(2), Pinned: true}, Windows: []model.Window{rush}, Sleep: nights})
+	s.minutes(1)
+	s.Advance(30 * time.Minute)
+	s.minutes(2)
+	s.put("prod/override", model.Document{Match: everything, AsleepUntil: s.Now().Truncate(time.Minute).Add(10 * time.Minute)})
+	s.minutes(2)
+	s.wantSizes("1/8/10") // It is under an hour old.
+	s.end()
+}

@@ -37,6 +37,8 @@ type trial struct {
 	running []*invocation
 	// lastEdit and lastChange are when a document, and anything about a nodegroup, last changed.
 	lastEdit, lastChange time.Time
+	// sentCopy says that a resize has equalled EKS's copy of the sizes.
+	sentCopy bool
 	// births are when groups were created.
 	births   []time.Time
 	readings awssim.Readings
@@ -115,17 +117,20 @@ func (t *trial) judged(c *awssim.Call, kinds []string) {
 	for _, kind := range kinds {
 		t.tally[counter{steps, kind}]++
 	}
-	if in, resizes := c.Input.(*awssim.UpdateNodegroupConfig); resizes && t.ignores(in) {
-		t.fault("update equal to EKS's copy", c)
+	if in, resizes := c.Input.(*awssim.UpdateNodegroupConfig); resizes && t.repeatsCopy(in) {
+		// If the group has its old sizes afterwards, ngkeeper cannot tell whether EKS ignored this or someone undid it.
+		if t.sentCopy, t.circumstances.Interrupted = true, true; t.readings.UpdateEqualToCopyIgnored {
+			t.fault("update ignored", c)
+		}
 	}
 	t.tell("  %s writes %s/%s: %s %s", c.Caller, c.Cluster, c.Nodegroup, strings.Join(kinds, ", "), brief(c.Input))
 }
 
-// ignores reports whether EKS may call the update successful and do nothing.
-func (t *trial) ignores(in *awssim.UpdateNodegroupConfig) bool {
+// repeatsCopy reports whether the update asks for nothing but what EKS's copy of the sizes holds.
+func (t *trial) repeatsCopy(in *awssim.UpdateNodegroupConfig) bool {
 	g, _ := t.Group(in.Cluster, in.Nodegroup)
 	same := func(sent *int, copied int) bool { return sent == nil || *sent == copied }
-	return t.readings.UpdateEqualToCopyIgnored && same(in.Scaling.Min, g.Copy.Min) && same(in.Scaling.Desired, g.Copy.Desired) && same(in.Scaling.Max, g.Copy.Max)
+	return same(in.Scaling.Min, g.Copy.Min) && same(in.Scaling.Desired, g.Copy.Desired) && same(in.Scaling.Max, g.Copy.Max)
 }
 
 // fault notes something that goes wrong, with the call that it meets if any.

@@ -26,6 +26,8 @@ type invocation struct {
 	listings map[string]*listing
 	groups   map[string]*sighting
 	sizes    map[string]*reading
+	// nodegroups holds the names in the listing of nodegroups that is under way.
+	nodegroups []string
 	// listedASGs says that a listing of Auto Scaling groups reached its last page.
 	listedASGs bool
 	// remembered is what had been acted on, by nodegroup, when the invocation last loaded its memory.
@@ -91,6 +93,8 @@ func (j *Judge) catchUp() {
 			j.noteListing(inv, in, &c, answered)
 		case *awssim.DescribeNodegroup:
 			j.noteNodegroup(inv, &c, answered)
+		case *awssim.ListNodegroups:
+			inv.noteNodegroups(in, &c, answered)
 		case *awssim.DescribeAutoScalingGroups:
 			j.noteSizes(inv, in, &c, answered)
 		case *awssim.DescribeUpdate:
@@ -138,6 +142,26 @@ func (j *Judge) noteNodegroup(inv *invocation, c *awssim.Call, answered bool) {
 		inv.groups[key] = seen
 	} else if c.ErrorCode == "ResourceNotFoundException" && !c.Disconnected {
 		inv.groups[key] = &sighting{}
+	}
+}
+
+// noteNodegroups takes a nodegroup that could not be described for gone, if a whole listing lacks it.
+func (inv *invocation) noteNodegroups(in *awssim.ListNodegroups, c *awssim.Call, answered bool) {
+	if !answered {
+		return
+	}
+	if in.NextToken == "" {
+		inv.nodegroups = nil
+	}
+	page := decode[struct {
+		Nodegroups []string
+		NextToken  string
+	}](c.Response)
+	inv.nodegroups = append(inv.nodegroups, page.Nodegroups...)
+	for key, seen := range inv.groups {
+		if name, within := strings.CutPrefix(key, in.Cluster+"/"); within && seen == nil && page.NextToken == "" && !slices.Contains(inv.nodegroups, name) {
+			inv.groups[key] = &sighting{}
+		}
 	}
 }
 

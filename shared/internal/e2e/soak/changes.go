@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,6 +13,8 @@ import (
 )
 
 const longestUpgrade = 6 * time.Minute
+
+var errNotThatKind = errors.New("the change is for the other kind of group")
 
 // change is something that people, or other programs, do.
 type change struct {
@@ -46,6 +49,7 @@ var allChanges = []change{
 	{"zonal shift", 0.1, 1, toGroup(func(h *history, g awssim.Group) (string, error) {
 		return "", h.ZonalShift(g.Cluster, g.Name, time.Minute)
 	})},
+	{"opted out or in", 0.4, 2, toGroup((*history).optOutOrIn)},
 	{"labels changed", 0.2, 2, toGroup((*history).relabel)},
 	{"degraded or healed", 0.15, 2, toGroup((*history).degrade)},
 	{"updates fail", 0.15, 2, toGroup(func(h *history, g awssim.Group) (string, error) {
@@ -84,7 +88,7 @@ func (h *history) changeSomething() {
 // toGroup makes a change to one nodegroup, which AWS may refuse.
 func toGroup(do func(*history, awssim.Group) (detail string, err error)) func(*history) bool {
 	return func(h *history) bool {
-		groups := slices.DeleteFunc(h.Groups(), func(g awssim.Group) bool { return g.ASG.Name == "" || strings.HasPrefix(g.Status, "DELET") })
+		groups := slices.DeleteFunc(h.judge.Groups(), func(g awssim.Group) bool { return g.ASG.Name == "" || strings.HasPrefix(g.Status, "DELET") })
 		if len(groups) == 0 {
 			return false
 		}
@@ -123,8 +127,12 @@ func (h *history) populate() {
 	if h.chance(0.15) {
 		specs = append(specs, pick(h, h.spec("prod", "batch"), h.spec("dev", "web")))
 	}
-	for _, spec := range specs {
-		must(h.AddGroup(spec))
+	for i, spec := range specs {
+		if i == 0 && h.theme.selfManaged {
+			h.addSelfManaged(spec)
+		} else {
+			must(h.AddGroup(spec))
+		}
 		h.tell("add %+v", spec)
 	}
 	if h.births = append(h.births, h.Now()); h.chance(0.85) {
@@ -145,6 +153,9 @@ func (h *history) autoscale(g awssim.Group) (string, error) {
 
 func (h *history) terraform(g awssim.Group) (string, error) {
 	sizes := h.sizes(1)
+	if h.judge.SelfManaged(g) {
+		return sizes.String(), h.ResizeASG("terraform", g.Cluster, g.Name, sizes)
+	}
 	return sizes.String(), h.UpdateGroup("terraform", g.Cluster, g.Name, sizes)
 }
 
@@ -187,6 +198,9 @@ func (h *history) fight(g awssim.Group) (string, error) {
 }
 
 func (h *history) upgrade(g awssim.Group) (string, error) {
+	if h.judge.SelfManaged(g) {
+		return "by an instance refresh", h.StartRefresh(g.Name, pick(h, time.Minute, longestUpgrade))
+	}
 	spec := awssim.UpgradeSpec{Duration: pick(h, time.Minute, longestUpgrade), LeaveMax: h.chance(0.3), LeaveDesired: h.chance(0.1)}
 	return fmt.Sprintf("%+v", spec), h.Upgrade("terraform", g.Cluster, g.Name, spec)
 }
@@ -208,6 +222,16 @@ func (h *history) degrade(g awssim.Group) (string, error) {
 
 // replace deletes a nodegroup and makes another: beside it, as Terraform does, or afterwards under the same name.
 func (h *history) replace(g awssim.Group) (string, error) {
+	spec := h.spec(g.Cluster, g.Name)
+	if h.theme.timetable && g.ASG.Sizes.Max >= g.MaxUnavailable && h.chance(0.6) {
+		spec.Sizes, spec.MaxUnavailable = g.ASG.Sizes, g.MaxUnavailable // As the sizes module has it.
+	}
+	if h.judge.SelfManaged(g) {
+		must(h.DeleteSelfManaged(g.Name))
+		h.Advance(time.Minute)
+		h.births = append(h.births, h.Now())
+		return fmt.Sprintf("by %+v", spec), h.CreateSelfManaged("terraform", spec)
+	}
 	h.created++
 	name := fmt.Sprintf("%s-%026x", strings.Split(g.Name, "-")[0], h.created)
 	must(h.DeleteGroup("terraform", g.Cluster, g.Name))
@@ -217,18 +241,14 @@ func (h *history) replace(g awssim.Group) (string, error) {
 			name = g.Name
 		}
 	}
-	spec := h.spec(g.Cluster, name)
-	if h.theme.timetable && g.ASG.Sizes.Max >= g.MaxUnavailable && h.chance(0.6) {
-		spec.Sizes, spec.MaxUnavailable = g.ASG.Sizes, g.MaxUnavailable // As the sizes module has it.
-	}
-	h.births = append(h.births, h.Now())
+	spec.Name, h.births = name, append(h.births, h.Now())
 	return fmt.Sprintf("by %+v", spec), h.CreateGroup("terraform", spec)
 }
 
 func (h *history) create() bool {
 	spec := h.spec("prod", pick(h, "web", "batch"))
 	spec.FailCreate = h.chance(0.15)
-	if h.CreateGroup("terraform", spec) != nil {
+	if slices.Contains(h.judge.Plain, spec.Name) || h.CreateGroup("terraform", spec) != nil {
 		return false
 	}
 	h.births = append(h.births, h.Now())

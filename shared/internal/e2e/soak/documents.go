@@ -19,6 +19,8 @@ type theme struct {
 	meddlings []string
 	// timetable says that the documents have windows or sleep.
 	timetable bool
+	// selfManaged says that prod/web is a plain Auto Scaling group.
+	selfManaged bool
 }
 
 func (t theme) employs(function fleet.Function) bool {
@@ -55,6 +57,9 @@ func (h *history) newTheme() (t theme) {
 		allow(0.1, "tags", editTags, editTags)
 		allow(0.1, "on-demand", editOnDemand, editOnDemand)
 	}
+	if t.selfManaged = h.chance(0.25); t.selfManaged && h.chance(0.5) {
+		t.edits = append(t.edits, editKind)
+	}
 	for _, rare := range []func(*history, *model.Document){editMode, editPause, editMatch} {
 		if h.chance(0.25) {
 			t.edits = append(t.edits, rare)
@@ -68,6 +73,8 @@ func (h *history) edited(id string, edits int) model.Document {
 	doc := model.Document{Match: matches[id]}
 	if v := h.library.Get(id); v != nil && v.Document != nil {
 		doc = *v.Document
+	} else if h.theme.selfManaged && (id == "prod/team" || h.chance(0.6)) {
+		doc.Match = &model.Match{Kind: model.SelfManaged, Nodegroup: pick(h, "", "web*")}
 	}
 	for edits > 0 {
 		next := doc
@@ -89,7 +96,7 @@ func agreesWithItself(doc model.Document) bool {
 	consentHasTarget := func(s model.Size) bool { return s.ShrinkFrom == nil || s.Desired != nil || s.Max != nil }
 	own := doc.Size
 	valid := fits(own, own.Pinned) && consentHasTarget(own) && (!own.Pinned || own.Desired != nil) &&
-		(own.Request == "" || own.Desired != nil || own.ShrinkFrom != nil)
+		(own.Max == nil || *own.Max > 0 || doc.ForSelfManaged()) && (own.Request == "" || own.Desired != nil || own.ShrinkFrom != nil)
 	for _, w := range doc.Windows {
 		s := w.Size
 		valid = valid && consentHasTarget(s) && (s.Min != nil || s.Max != nil || s.Desired != nil) && (s.Min == nil || own.Min != nil) && (s.Max == nil || own.Max != nil)
@@ -104,7 +111,7 @@ func agreesWithItself(doc model.Document) bool {
 
 // maySleep restates the rule that sleep under _all needs a condition.
 func maySleep(id string, doc model.Document) bool {
-	return doc.Sleep == nil || doc.Sleep.Never || !strings.HasPrefix(id, "_all/") || (doc.Match != nil && (doc.Match.Nodegroup != "" || doc.Match.Labels != nil))
+	return doc.Sleep == nil || doc.Sleep.Never || !strings.HasPrefix(id, "_all/") || doc.Match.HasCondition()
 }
 
 // perhaps gives a number from low to high with the chance p, and otherwise nil.
@@ -239,7 +246,7 @@ func (h *history) deleteDocument() bool {
 
 // withdrawWinner takes away a document that has another beneath it.
 func (h *history) withdrawWinner() bool {
-	intent := model.For(model.Group{Cluster: "prod", Name: "web", Labels: matches["prod/team"].Labels}, h.library.Live())
+	intent := model.For(model.Group{Cluster: "prod", Name: "web", Labels: matches["prod/team"].Labels, SelfManaged: h.theme.selfManaged}, h.library.Live())
 	field := pick(h, model.Processes, model.Base, model.Desired, model.Desired, model.Max, model.Schedules, model.Sleeping)
 	setters, winners := intent.Setters(field), intent.Winners(field)
 	if len(setters) < 2 && (field != model.Desired || len(intent.Overruled(h.Now())) == 0) {
@@ -252,7 +259,7 @@ func (h *history) withdrawWinner() bool {
 	case 1:
 		h.put(v.ID, model.Document{Match: doc.Match})
 	default:
-		if editMatch(h, &doc); !maySleep(v.ID, doc) {
+		if editMatch(h, &doc); !agreesWithItself(doc) || !maySleep(v.ID, doc) {
 			return false
 		}
 		h.put(v.ID, doc)

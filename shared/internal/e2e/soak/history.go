@@ -66,7 +66,7 @@ func newHistory(seed uint64, verbose bool) *history {
 		SuspensionSlowsUpgrade: h.chance(0.5), DegradedRefusesAll: h.chance(0.5), TokensForgotten: h.chance(0.5),
 		UpdateEqualToCopyIgnored: h.chance(0.3), MissingNodegroupDenied: h.chance(0.2), EventDelay: pick(h, 0, 0, 20*time.Second),
 	}
-	stack := judge.Stack{ReportOnly: h.chance(0.02), OnDemand: h.chance(0.9)}
+	stack := judge.Stack{ReportOnly: h.chance(0.02), OnDemand: h.chance(0.9), SelfManaged: h.chance(0.05) != h.theme.selfManaged}
 	h.trial = newTrial(seed, readings, stack, verbose)
 	h.noAWSEvents = h.chance(0.25)
 	h.tell("%+v %+v", stack, readings)

@@ -61,7 +61,7 @@ func (t *trial) sweepToSilence() (reasons []string, _ *judge.Violation) {
 			return nil, violation
 		}
 		waited := round > 0 && t.Now().Before(edge) && written == t.tally[counter{totals, "writes judged"}]
-		if waited || !slices.ContainsFunc(t.Groups(), moving) {
+		if waited || !slices.ContainsFunc(t.judge.Groups(), moving) {
 			return t.judge.Outcome(t.circumstances)
 		}
 		t.Advance(min(movingWaits, t.nextEdge().Sub(t.Now())-time.Minute))
@@ -73,7 +73,7 @@ func (t *trial) sweepUntilSilent() *judge.Violation {
 	t.waitForStillness()
 	// Each sweep describes one of so few nodegroups, so silence means something only when drift has been round.
 	silent, sweeps := 0, 0
-	for ; silent < len(t.Groups())+1 && t.judge.Violation == nil; sweeps++ {
+	for ; silent < len(t.judge.Groups())+1 && t.judge.Violation == nil; sweeps++ {
 		from := t.CallCount()
 		t.sweep()
 		t.deliverAll()
@@ -103,7 +103,7 @@ func (t *trial) staysSilent() *judge.Violation {
 // waitForStillness moves the clock to where no lease or update is running, and no window or pause is about to end.
 func (t *trial) waitForStillness() {
 	t.Advance(2 * time.Minute)
-	for _, g := range t.Groups() {
+	for _, g := range t.judge.Groups() {
 		if g.Upgrading {
 			t.Advance(2 * longestUpgrade)
 		}

@@ -24,7 +24,7 @@ func brief(input awssim.Request) string {
 	case *awssim.UpdateNodegroupConfig:
 		sent = in.Scaling
 	case *awssim.UpdateAutoScalingGroup:
-		sent = in.Policy
+		sent = []any{awssim.ScalingConfig{Min: in.Min, Desired: in.Desired, Max: in.Max}, in.Policy}
 	case *awssim.SuspendProcesses:
 		sent = in.Processes
 	case *awssim.ResumeProcesses:

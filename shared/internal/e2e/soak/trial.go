@@ -65,7 +65,7 @@ type invocation struct {
 func newTrial(seed uint64, readings awssim.Readings, stack judge.Stack, verbose bool) *trial {
 	t := &trial{readings: readings, tally: tally{}, circumstances: judge.Circumstances{Meddled: map[string]bool{}}}
 	opts := rig.Options{Seed: seed, Sim: awssim.Options{Readings: readings, Latency: latency}}
-	opts.ReportOnly, opts.OnDemand = stack.ReportOnly, stack.OnDemand
+	opts.ReportOnly, opts.OnDemand, opts.SelfManaged = stack.ReportOnly, stack.OnDemand, stack.SelfManaged
 	if verbose {
 		opts.Log = slog.New(slog.NewTextHandler(storyWriter{t}, &slog.HandlerOptions{ReplaceAttr: withoutTime}))
 	}

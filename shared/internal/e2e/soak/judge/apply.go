@@ -61,8 +61,8 @@ func (v *view) untag(tags []awssim.TagChange) *Violation {
 }
 
 func (v *view) setOnDemand(in *awssim.UpdateAutoScalingGroup) *Violation {
-	if in.Min != nil || in.Desired != nil || in.Max != nil || in.Policy == nil {
-		return broke(Unmanaged, "sizes are written to the Auto Scaling group")
+	if in.Policy == nil {
+		return broke(Unmanaged, "the call sets no on-demand share")
 	}
 	for i, sent := range []*int{in.Policy.OnDemandBaseCapacity, in.Policy.OnDemandPercentageAboveBaseCapacity} {
 		field := []model.Field{model.Base, model.Percent}[i]

@@ -28,7 +28,7 @@ func (v *view) writeAwakeTag(tag awssim.TagChange) *Violation {
 		return broke(Unmanaged, "%s=%s is not three sizes, or would reach the instances", tag.Key, *tag.Value)
 	case !v.night(v.intent, v.listed, v.now).enforced && !v.intent.InEnforcedWindow(v.now):
 		return broke(Unmanaged, "%s is written, and no window or sleep is enforced", tag.Key)
-	case !had(model.Min, sizes.Max) || !had(model.Desired, sizes.Min, sizes.Max) || !had(model.Max, 1):
+	case !had(model.Min, sizes.Max) || !had(model.Desired, sizes.Min, sizes.Max) || !had(model.Max):
 		return broke(Unmanaged, "%s=%s holds a size that the group never had", tag.Key, sizes)
 	case v.owed != nil && (sizes.Desired < min(v.owed.Desired, sizes.Max) || sizes.Max < v.owed.Max):
 		return broke(NotWoken, "%s=%s replaces the record of a group that is owed %s", tag.Key, sizes, v.owed.Sizes)

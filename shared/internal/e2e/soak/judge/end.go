@@ -69,13 +69,18 @@ func (j *Judge) Outcome(c Circumstances) (reasons []string, _ *Violation) {
 			return nil, broke(Misreport, "%s: invalid is %t, and flagged is %t", doc.ID, doc.Invalid, flagged)
 		}
 	}
-	for _, g := range j.sim.Groups() {
+	for _, g := range j.Groups() {
 		key := g.Cluster + "/" + g.Name
 		e := ending{
 			Group: g, record: j.record(g.ARN), Circumstances: c, stack: j.stack, now: j.sim.Now(), open: groups[key], documents: j.library.Live(),
-			intent: model.For(model.Group{Cluster: g.Cluster, Name: g.Name, Labels: g.Labels}, j.library.Live()),
+			intent: model.For(model.Group{Cluster: g.Cluster, Name: g.Name, Labels: g.Labels, SelfManaged: j.SelfManaged(g)}, j.library.Live()),
 		}
-		if e.check(key); e.violation != nil {
+		if j.SelfManaged(g) && !j.joins(g.ASG.Tags[JoinTag].Value) {
+			e.checkOptedOut()
+		} else {
+			e.check(key)
+		}
+		if e.violation != nil {
 			return nil, broke(e.violation.Rule, "%s (%s, %s) %s; its findings are %v", key, g.Status, g.ASG.Sizes, e.violation.Detail, e.open)
 		}
 		delete(groups, key)
@@ -259,7 +264,7 @@ func (e *ending) checkSizes() {
 func (e *ending) shrinkBlocked(wants []model.Want) bool {
 	live := e.ASG.Sizes.Desired
 	return wants[0].Value < live && e.has("ShrinkBlocked", model.Max) && slices.ContainsFunc(wants, func(w model.Want) bool {
-		return !w.Consents(live, e.now) || e.mayBeInherited(w.Field) || (w.Window != nil && (e.mayBeInherited(model.Schedules) || e.overruled[w.Request()])) ||
+		return !w.Consents(live, e.now) || e.meantForNodegroups(w.From, w.Source()) || e.mayBeInherited(w.Field) || (w.Window != nil && (e.mayBeInherited(model.Schedules) || e.overruled[w.Request()])) ||
 			(!w.Pinned && (e.Interrupted || w.Consented.Equal(w.From.Revived)))
 	})
 }

@@ -45,7 +45,7 @@ func broke(rule Rule, format string, args ...any) *Violation {
 }
 
 // Stack is how ngkeeper is deployed.
-type Stack struct{ ReportOnly, OnDemand bool }
+type Stack struct{ ReportOnly, OnDemand, SelfManaged bool }
 
 // Judge watches one history. It is not safe for concurrent use.
 type Judge struct {
@@ -55,6 +55,8 @@ type Judge struct {
 	Judged func(call *awssim.Call, kinds []string)
 	// Upgrading says that instances of the first release may be running, which work side by side.
 	Upgrading bool
+	// Plain names the Auto Scaling groups that belong to no nodegroup. No nodegroup of Home has one of these names.
+	Plain []string
 
 	sim     *awssim.Sim
 	library *model.Library
@@ -145,7 +147,7 @@ func asgWritten(c *awssim.Call) string {
 
 // writerOf is the function that may make the write.
 func writerOf(c *awssim.Call) string {
-	if c.Service == awssim.EKS || slices.Contains(c.TagKeys, AwakeTag) {
+	if setsSizes(c) || slices.Contains(c.TagKeys, AwakeTag) {
 		return "enforce"
 	}
 	return "apply"
@@ -209,6 +211,9 @@ func (j *Judge) justify(v *view, c *awssim.Call) ([]string, *Violation) {
 		}
 		return []string{"untag"}, v.untag(in.Tags)
 	case *awssim.UpdateAutoScalingGroup:
+		if setsSizes(c) {
+			return v.resizePlain(in)
+		}
 		if j.stack.OnDemand {
 			return []string{"set on-demand share"}, v.setOnDemand(in)
 		}
@@ -227,6 +232,8 @@ func (j *Judge) viewBehind(inv *invocation, c *awssim.Call) (*view, *Violation) 
 	}
 	v := j.view(inv, seen)
 	switch {
+	case seen.optedOut:
+		return nil, broke(Unmanaged, "it has not opted in, or the stack covers no self-managed group")
 	case v == nil:
 		return nil, broke(Unread, "its sizes, or the intent, were not read to the end")
 	case c.Time.Sub(v.read.at) > readLasts:
@@ -234,7 +241,7 @@ func (j *Judge) viewBehind(inv *invocation, c *awssim.Call) (*view, *Violation) 
 	case v.read.resized:
 		return nil, broke(OldRead, "it follows a size call that rests on the same read")
 	}
-	v.read.resized = c.Service == awssim.EKS
+	v.read.resized = setsSizes(c)
 	if inv.lostTable {
 		return v, nil
 	}

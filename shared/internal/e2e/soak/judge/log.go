@@ -57,10 +57,17 @@ type sighting struct {
 	Resources    struct{ AutoScalingGroups []struct{ Name string } }
 
 	upgrading, written bool
+	// A self-managed group's sighting is made from its Auto Scaling group.
+	selfManaged, optedOut, refreshRead bool
 }
 
 // leastMax is the lowest max that AWS allows the group.
-func (s *sighting) leastMax() int { return 1 }
+func (s *sighting) leastMax() int {
+	if s.selfManaged {
+		return 0
+	}
+	return 1
+}
 
 func (s *sighting) settled() bool { return s.Status == "ACTIVE" || s.Status == "DEGRADED" }
 func (s *sighting) alive() bool {
@@ -93,6 +100,10 @@ func (j *Judge) catchUp() {
 			j.noteListing(inv, in, &c, answered)
 		case *awssim.DescribeNodegroup:
 			j.noteNodegroup(inv, &c, answered)
+		case *awssim.DescribeInstanceRefreshes:
+			if answered {
+				inv.noteRefreshes(in.ASG, &c)
+			}
 		case *awssim.ListNodegroups:
 			inv.noteNodegroups(in, &c, answered)
 		case *awssim.DescribeAutoScalingGroups:
@@ -132,6 +143,9 @@ func (j *Judge) noteListing(inv *invocation, in *awssim.GetParametersByPath, c *
 
 func (j *Judge) noteNodegroup(inv *invocation, c *awssim.Call, answered bool) {
 	key := c.Cluster + "/" + c.Nodegroup
+	if c.Cluster == Home && slices.Contains(j.Plain, c.Nodegroup) {
+		return
+	}
 	inv.groups[key] = nil
 	if answered {
 		seen := decode[struct{ Nodegroup *sighting }](c.Response).Nodegroup
@@ -174,6 +188,9 @@ func (j *Judge) noteSizes(inv *invocation, in *awssim.DescribeAutoScalingGroups,
 	}
 	for name, sizes := range c.SizesRead {
 		inv.sizes[name] = &reading{Sizes: sizes, asg: name, answer: c.Response, at: c.Time}
+		if slices.Contains(j.Plain, name) {
+			j.sightPlain(inv, inv.sizes[name])
+		}
 	}
 	for _, name := range in.Names {
 		if seen := inv.describedWith(name); seen != nil && inv.function != "drift" {
@@ -228,9 +245,10 @@ func (j *Judge) noteWrite(inv *invocation, c *awssim.Call) {
 	}
 	v.written = true
 	v.refused = v.refused || (!c.Done && c.ErrorCode != "")
-	switch in := c.Input.(type) {
-	case *awssim.UpdateNodegroupConfig:
+	if setsSizes(c) {
 		v.noteResize(c, inv.lostTable)
+	}
+	switch in := c.Input.(type) {
 	case *awssim.CreateOrUpdateTags:
 		if onlyAwakeTag(in.Tags) {
 			v.noteAwakeTag(in.Tags[0], c.Done)

@@ -21,9 +21,11 @@ type reading struct {
 }
 
 type details struct {
-	Name string                        `xml:"AutoScalingGroupName"`
-	Base int                           `xml:"MixedInstancesPolicy>InstancesDistribution>OnDemandBaseCapacity"`
-	Tags []struct{ Key, Value string } `xml:"Tags>member"`
+	Name    string                        `xml:"AutoScalingGroupName"`
+	ARN     string                        `xml:"AutoScalingGroupARN"`
+	Created time.Time                     `xml:"CreatedTime"`
+	Base    int                           `xml:"MixedInstancesPolicy>InstancesDistribution>OnDemandBaseCapacity"`
+	Tags    []struct{ Key, Value string } `xml:"Tags>member"`
 }
 
 // details parses the answer when it is first needed, since that is slow.

@@ -124,14 +124,14 @@ func (s *sighting) asg() string {
 	return s.Resources.AutoScalingGroups[0].Name
 }
 
-// view gives nil unless the invocation has read both the sizes and the intent.
+// view gives nil unless the invocation has read both the sizes and the intent, of a group that ngkeeper covers.
 func (j *Judge) view(inv *invocation, seen *sighting) *view {
 	listed, whole := inv.listed(seen.Cluster)
 	read := inv.sizes[seen.asg()]
-	if !whole || read == nil {
+	if !whole || read == nil || seen.optedOut {
 		return nil
 	}
-	group := model.Group{Cluster: seen.Cluster, Name: seen.Name, Labels: seen.Labels}
+	group := model.Group{Cluster: seen.Cluster, Name: seen.Name, Labels: seen.Labels, SelfManaged: seen.selfManaged}
 	v := &view{
 		sighting: seen, record: j.record(seen.ARN), read: read, listed: listed, now: read.at,
 		intent: model.For(group, listed),
@@ -254,10 +254,10 @@ func (r *record) mayBeInherited(field model.Field) bool { return len(r.deciders[
 
 // restrained reports whether the documents may be barred from taking anything away.
 func (r *record) restrained(docs model.Intent, field model.Field) bool {
-	return r.mayBeInherited(field) || slices.ContainsFunc(docs, func(doc *model.Version) bool { return doc.Invalid })
+	return r.mayBeInherited(field) || slices.ContainsFunc(docs, func(doc *model.Version) bool { return doc.Invalid || r.meantForNodegroups(doc, field) })
 }
 
 // mayTakeAway reports whether the document's value for the field may shrink, resume or replace.
 func (v *view) mayTakeAway(doc *model.Version, field model.Field) bool {
-	return !doc.Invalid && !v.inherited(doc, field)
+	return !doc.Invalid && !v.inherited(doc, field) && !v.meantForNodegroups(doc, field)
 }

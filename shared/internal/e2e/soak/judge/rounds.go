@@ -53,9 +53,10 @@ func (j *Judge) notesTakenUp() *Violation {
 			ASGs       []string
 			Nodegroups []struct{ Cluster, Nodegroup string }
 		}]([]byte(item.Text("data")))
-		for _, g := range j.sim.Groups() {
+		for _, g := range j.Groups() {
 			named := slices.Contains(note.Nodegroups, struct{ Cluster, Nodegroup string }{g.Cluster, g.Name})
-			if g.ASG.Name != "" && (named || note.Cluster == g.Cluster || slices.Contains(note.ASGs, g.ASG.Name)) {
+			covered := !j.SelfManaged(g) || j.joins(g.ASG.Tags[JoinTag].Value)
+			if covered && g.ASG.Name != "" && (named || note.Cluster == g.Cluster || slices.Contains(note.ASGs, g.ASG.Name)) {
 				return broke(NotReached, "nobody took up the note %s %s", item.Text("pk"), item.Text("data"))
 			}
 		}

@@ -80,6 +80,8 @@ func (v *view) shrink() (kind string, violation *Violation) {
 		case w.Window != nil && (v.inherited(w.From, model.Schedules) || (w.Field == model.Desired && v.known.overruled[w.Occasion()])),
 			(w.Window == nil || w.Field == model.Max) && v.inherited(w.From, w.Field):
 			violation = broke(NoConsent, "%s decides only because another document went away", w.From.ID)
+		case v.meantForNodegroups(w.From, w.Source()):
+			violation = broke(NoConsent, "%s does not say that it is meant for self-managed groups", w.From.ID)
 		case v.revived(w):
 			violation = broke(NoConsent, "%s was only deleted and put back", w.From.ID)
 		case !w.Pinned && (v.known.spent[consentOf(w)] || (w.Field == model.Desired && v.known.shrunk[w.Occasion()])):
@@ -187,12 +189,11 @@ func (v *view) noteReached(desired int) {
 
 func (v *view) mayHaveSized() {
 	live := v.read.Sizes
-	if !v.settled() {
+	if v.mayHaveSlept(); !v.settled() {
 		return // An upgrade's surge meets no request, and is never saved.
 	}
 	v.noteReached(live.Desired)
 	v.mayHaveSaved()
-	v.mayHaveSlept()
 }
 
 // hasSized takes in a settled group to which enforce had nothing to write.

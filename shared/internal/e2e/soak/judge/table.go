@@ -11,12 +11,16 @@ func (j *Judge) TableLost() {
 		inv.lostTable = true
 	}
 	for _, r := range j.records {
-		r.known, r.tagTrusted = newKnowledge(), true
-		if r.untagged {
-			r.forgive()
-		} else if r.owed != nil {
-			r.owed.tableLost = true
-		}
+		r.forget()
+	}
+}
+
+func (r *record) forget() {
+	r.known, r.tagTrusted = newKnowledge(), true
+	if r.untagged {
+		r.forgive()
+	} else if r.owed != nil {
+		r.owed.tableLost = true
 	}
 }
 

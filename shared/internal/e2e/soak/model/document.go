@@ -29,9 +29,21 @@ type Document struct {
 
 // Match selects nodegroups. Nodegroup is a prefix and a star.
 type Match struct {
+	Kind      string            `json:"kind,omitzero"`
 	Nodegroup string            `json:"nodegroup,omitzero"`
 	Labels    map[string]string `json:"labels,omitzero"`
 }
+
+// SelfManaged is the kind of a plain Auto Scaling group.
+const SelfManaged = "self-managed"
+
+// HasCondition reports whether the match is more than a default. The kind managed alone is not.
+func (m *Match) HasCondition() bool {
+	return m != nil && (m.Kind == SelfManaged || m.Nodegroup != "" || m.Labels != nil)
+}
+
+// ForSelfManaged reports whether the document says that it is meant for self-managed groups.
+func (d *Document) ForSelfManaged() bool { return d.Match != nil && d.Match.Kind == SelfManaged }
 
 // OnDemand is the on-demand share.
 type OnDemand struct {

@@ -11,6 +11,7 @@ import (
 type Group struct {
 	Cluster, Name string
 	Labels        map[string]string
+	SelfManaged   bool
 }
 
 // Intent is the documents that cover one nodegroup.
@@ -45,6 +46,8 @@ func (v *Version) covers(group Group) bool {
 		return false
 	case v.Match == nil:
 		return BaseName(group.Name) == name
+	case v.Match.Kind != "" && v.ForSelfManaged() != group.SelfManaged:
+		return false
 	}
 	for key, value := range v.Match.Labels {
 		if group.Labels[key] != value {
@@ -59,7 +62,7 @@ func (v *Version) rank() int {
 	rank := 2
 	if v.Match == nil {
 		rank = 1
-	} else if v.Match.Nodegroup == "" && v.Match.Labels == nil {
+	} else if !v.Match.HasCondition() {
 		rank = 3
 	}
 	if strings.HasPrefix(v.ID, "_all/") {
@@ -197,6 +200,14 @@ func (in Intent) Overruled(now time.Time) (wants []Want) {
 		}
 	}
 	return wants
+}
+
+// Source is the field of the document that holds the want.
+func (w Want) Source() Field {
+	if w.Window != nil {
+		return Schedules
+	}
+	return w.Field
 }
 
 // Consents reports whether the want allows taking a group of that size down to it.

@@ -19,6 +19,7 @@ var (
 	sleep    = catcher{"plan", "TestSleep"}
 	awakeTag = catcher{"plan", "TestTheAwakeTag"}
 	inForce  = catcher{"plan/timetable", "TestWhatIsInForce"}
+	lowerMax = scripted("TestALowerMaxOnASelfManaged")
 	seeds    = scripted("TestFixedSeeds")
 )
 
@@ -46,7 +47,7 @@ var mutants = []mutant{
 	{"EKS's copy is trusted as the live size", seeds, "engine/observe/observe.go",
 		`			g.put(asg)`, `asg.Sizes = g.Nodegroup.Copy; g.put(asg)`},
 	{"EKS's copy is trusted to fill omitted sizes", seeds, "plan/fit.go",
-		`if from != to || from != sizeOf(f.g.Nodegroup.Copy, field) {`, `if from != to {`},
+		`if from != to || from != sizeOf(copied, field) {`, `if from != to {`},
 	{"zero is taken as absent in intent", policy, "intent/choose.go",
 		`if n := field(s); n != nil {`, `if n := field(s); n != nil && *n != 0 {`},
 	{"zero is taken as absent on the wire", scripted("TestANightOnTime"), "aws/awsio/eks.go",
@@ -134,7 +135,7 @@ var mutants = []mutant{
 	{"tag: it wakes a group twice", awakeTag, "plan/awaketag.go",
 		`case readable && !spent:`, `case readable && (!spent || true):`},
 	{"tag: an old backup is believed", scripted("TestATableRestoredFromANight"), "plan/awaketag.go",
-		`case record.Tagged && !(`, `case false && !(`},
+		`case record.Tagged && !record.untouched(live):`, `case false:`},
 	{"tag: taking it off loses a resize", scripted("TestTakingOffTheTag"), "plan/awaketag.go",
 		`case record == nil && slices.ContainsFunc(resizes,`, `case false && slices.ContainsFunc(resizes,`},
 	{"override: asleep beats awake", inForce, "plan/timetable/period.go",
@@ -147,4 +148,14 @@ var mutants = []mutant{
 		`if t.sleeps != nil && !doc`, `if !doc`},
 	{"override: awake leaves a window that shrinks", inForce, "plan/timetable/period.go",
 		`if awake && t.shrinks(w) {`, `if false {`},
+	{"self-managed: a lower max needs no consent", lowerMax, "plan/fit.go",
+		`		if f.mayShrink(t) {`, `if f.g.selfManaged() || f.mayShrink(t) {`},
+	{"self-managed: a lower max is sent alone, and takes desired down unseen", lowerMax, "plan/fit.go",
+		`f.next.Desired > f.next.Max {`, `f.next.Desired > f.next.Max && !f.g.selfManaged() {`},
+	{"self-managed: consent that was meant for nodegroups counts", lowerMax, "plan/policy.go",
+		`case s.forNodegroups:`, `case false:`},
+	{"self-managed: a group that has opted out is woken", scripted("TestAGroupThatOptsOut"), "plan/make.go",
+		`if g.Nodegroup.OptedOut {`, `if false {`},
+	{"a change of bounds does not wait while the group is moving", catcher{"plan", "TestBoundsWaitWhile"}, "plan/moving.go",
+		`steps[at].Hold = whileMoving`, `_ = at`},
 }

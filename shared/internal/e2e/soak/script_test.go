@@ -27,7 +27,7 @@ func web(desired, most int) awssim.GroupSpec {
 
 // web gives the Auto Scaling group of prod/web, or of the group that has replaced it.
 func (s script) web() awssim.ASG {
-	groups := s.Groups()
+	groups := s.judge.Groups()
 	return groups[slices.IndexFunc(groups, func(g awssim.Group) bool { return strings.HasPrefix(g.Name, "web") })].ASG
 }
 

@@ -1,0 +1,47 @@
+package main
+
+import (
+	"testing"
+
+	"github.com/ngkeeper/ngkeeper/shared/internal/e2e/soak/judge"
+	"github.com/ngkeeper/ngkeeper/shared/internal/e2e/soak/model"
+	"github.com/ngkeeper/ngkeeper/shared/internal/sim/awssim"
+)
+
+var selfManaged = &model.Match{Kind: model.SelfManaged}
+
+// newPlainScript has prod/web as a self-managed group at 1/6/10.
+func newPlainScript(t *testing.T) script {
+	s := script{newTrial(1, awssim.FirstReadings(), judge.Stack{SelfManaged: true}, false), t}
+	s.addSelfManaged(web(6, 10))
+	return s
+}
+
+func TestALowerMaxOnASelfManagedGroupNeedsConsent(t *testing.T) {
+	s := newPlainScript(t)
+	for _, doc := range []model.Document{
+		{Match: selfManaged, Size: model.Size{Max: new(4)}},
+		{Match: selfManaged, Size: model.Size{Max: new(4), ShrinkFrom: new(model.Ceiling(5))}},
+		{Match: everything, Size: model.Size{Max: new(3), ShrinkFrom: anySize}},
+	} {
+		s.put("prod/plain", doc)
+		s.minutes(2)
+		s.wantSizes("1/6/10")
+	}
+	s.put("prod/plain", model.Document{Match: selfManaged, Size: model.Size{Max: new(2), ShrinkFrom: anySize}})
+	s.minutes(2)
+	s.wantSizes("1/2/2")
+	s.end()
+}
+
+func TestAGroupThatOptsOutInTheNightIsNotWrittenTo(t *testing.T) {
+	s := newPlainScript(t)
+	s.put("prod/plain", model.Document{Match: selfManaged, Sleep: nights})
+	s.until(20)
+	s.wantSizes("0/0/0")
+	s.judge.JoinTagChanged(s.web().ARN)
+	must(s.UntagASG("console", "prod", "web", judge.JoinTag))
+	s.until(7)
+	s.wantSizes("0/0/0")
+	s.end()
+}

@@ -113,7 +113,7 @@ var mutants = []mutant{
 	{"sleep: it fights the autoscaler", seeds, "plan/sleep.go",
 		`case !m.SleptAt.IsZero() && !m.SleptAt.Before(p.Since):`, `case false:`},
 	{"sleep: a new group is taken down", seeds, "plan/sleep.go",
-		`youngFor = time.Hour`, `youngFor = 0`},
+		`youngFor = time.Hour`, `youngFor = time.Second`},
 	{"sleep: it adds nodes", sleep, "plan/sleep.go",
 		`keep := min(nodes, live.Desired)`, `keep := nodes`},
 	{"sleep: an invalid exemption is ignored", sleep, "plan/policy.go",

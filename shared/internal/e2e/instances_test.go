@@ -146,3 +146,27 @@ func TestBoundsWaitTenMinutesAtMostAndNeverKeepNodesFromStarting(t *testing.T) {
 		w.expectAfter(3*time.Minute, "web resize 1/5/20")
 	})
 }
+
+func TestAQuietSweepReadsTheInstancesOfItsShareOnly(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, rig.Options{})
+	for i := range 15 {
+		w.add(fmt.Sprint("g", i), "2/3/5")
+	}
+	w.intend("all", "{match: {}, size: {min: 2}}")
+	w.settle()
+	since := w.CallCount()
+	w.Sweep(t.Context())
+	read := 0
+	for _, c := range w.CallsSince(since) {
+		if in, ok := c.Input.(*awssim.DescribeAutoScalingGroups); ok && *in.IncludeInstances {
+			read += len(c.SizesRead)
+		}
+	}
+	if read != 1 {
+		t.Errorf("it read the instances of %d groups of 15", read)
+	}
+	w.loseInstances("g7", 3)
+	w.expectAfter(rotation + 11*time.Minute)
+	w.expectOne(plan.CapacityShort)
+}

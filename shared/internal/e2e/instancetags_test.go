@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/ngkeeper/ngkeeper/shared/internal/plan"
@@ -124,4 +125,27 @@ func TestOnlySelfManagedInstancesThatCarryTheOptInAreTagged(t *testing.T) {
 	w.settle("ci tag team=ci", "ci tag 3 instances team=ci", "unmarked tag team=ci")
 	w.expectTagged("ci", "team", "ci", 3)
 	w.expectWords(strings.Join(w.plan("unmarked").Notes, "\n"), "the group does not propagate it")
+}
+
+// One group takes 20 calls, and all three take longer than a read stays fresh for.
+func TestLargeGroupsThatShareTheRateLimitAreEachTaggedInOneGo(t *testing.T) {
+	t.Parallel()
+	synctest.Test(t, func(t *testing.T) {
+		const groups, instances = 3, 400
+		w := &world{Rig: rig.NewOverlapping(withInstanceTags), t: t}
+		for i := range groups {
+			w.add(fmt.Sprint("g", i), fmt.Sprintf("1/%d/%[1]d", instances))
+		}
+		w.intend("all", "{match: {}, tags: {team: data}}")
+		lambda := w.StartLambda(t.Context(), time.Minute)
+		time.Sleep(170 * time.Second)
+		lambda.Stop()
+		for i := range groups {
+			w.expectTagged(fmt.Sprint("g", i), "team", "data", instances)
+		}
+		calls := w.Counts()[awssim.CallKind{Caller: "apply", Service: awssim.Tagging, Operation: "TagResources", Write: true}]
+		if failures := w.TakeFailures(); calls != groups*instances/20 || len(failures) > 0 {
+			t.Errorf("it took %d calls, with the failures %v", calls, failures)
+		}
+	})
 }

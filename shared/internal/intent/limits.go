@@ -26,6 +26,8 @@ const (
 	MaxTagValue = 256
 	// MaxNodes is the largest size that a document may name.
 	MaxNodes = 100_000
-	// MaxDocuments is how many documents one stack reads.
+	// MaxDocuments is how many documents one stack holds.
 	MaxDocuments = 5000
+	// SpareDocuments more are still read, so that a pause or an override never takes a full stack past its limit.
+	SpareDocuments = 100
 )

@@ -35,7 +35,7 @@ func (c *Client) Documents(ctx context.Context, prefix, cluster string) (docs []
 			id := intent.ID(strings.TrimPrefix(aws.ToString(p.Name), prefix+"/"))
 			docs = append(docs, intent.NewDocument(id, intent.Revision{Text: aws.ToString(p.Value), Version: p.Version, Modified: aws.ToTime(p.LastModifiedDate).UTC()}))
 		}
-		if len(docs) > intent.MaxDocuments {
+		if len(docs) > intent.MaxDocuments+intent.SpareDocuments {
 			return nil, &fleet.Error{Class: fleet.Refused, Action: "ssm:GetParametersByPath", Message: fmt.Sprintf(
 				"%s holds more than %d documents, which is the limit. Cover many nodegroups with one document, using match", *in.Path, intent.MaxDocuments)}
 		}

@@ -10,7 +10,7 @@ import (
 	"github.com/ngkeeper/ngkeeper/shared/internal/intent"
 )
 
-// CheckRoom refuses edits that would take the stack past intent.MaxDocuments, where drift can list none of them.
+// CheckRoom refuses edits that would take the stack past intent.MaxDocuments. Far past it, drift lists none of them.
 // Deletions make no room, since they are written last.
 func CheckRoom(ctx context.Context, acct *account.Account, snapshot *preview.Snapshot, edits []Edit) error {
 	created := 0

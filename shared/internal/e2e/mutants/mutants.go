@@ -77,7 +77,7 @@ var mutants = []mutant{
 	{"an unread listing is taken as empty", seeds, "engine/observe/listings.go",
 		`one.err = r.addDocuments(ctx, set, scope)`, `_ = r.addDocuments(ctx, set, scope)`},
 	{"an empty page ends a listing", seeds, "aws/awsio/ssm.go",
-		`if len(docs) > intent.MaxDocuments {`, "if len(page.Parameters) == 0 {\nbreak\n} else if len(docs) > intent.MaxDocuments {"},
+		`if len(docs) > intent.MaxDocuments+intent.SpareDocuments {`, "if len(page.Parameters) == 0 {\nbreak\n} else if len(docs) > intent.MaxDocuments+intent.SpareDocuments {"},
 	{"a document missing from one listing is taken as deleted", scripted("TestAPauseThatOneListingLacks"), "engine/reconcile/round.go",
 		`v.look.Began.Before(doubted) {`, `v.look.Began.Before(doubted) && false {`},
 	{"a short listing is believed when the second fails", scripted("TestAListingThatLacksADocument"), "engine/sweep/sweep.go",

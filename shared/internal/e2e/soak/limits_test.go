@@ -14,7 +14,7 @@ import (
 )
 
 func TestAListingPastTheLimitOnDocumentsIsRefusedAtOnce(t *testing.T) {
-	const limit, perPage = 5000, 10
+	const limit, perPage = 5000 + 100, 10 // The hundred are room for pauses and overrides.
 	r := rig.New(rig.Options{Sim: awssim.Options{CountsOnly: true}})
 	client, saved := awsio.New(r.Config("test"), r.Runtime), 0
 	for _, count := range []int{limit, limit + 1, 2 * limit} {

@@ -101,9 +101,9 @@ func TestANotificationBecomesLinesThatAPersonCanRead(t *testing.T) {
 	}
 	const want = `"ShrinkBlocked: prod/batch"
 "Where: prod/batch"
-"What:  size.max is 20, but the group has 30 nodes."
+"What:  size.max of 20 would remove 10 nodes, and no shrinkFrom consents to that."
 "Since: 2026-03-02T09:15:00Z"
-"To do: To remove nodes, set size.shrinkFrom: 30."
+"To do: To remove 10 nodes, set size.shrinkFrom to 30 or more in prod/batch."
 "From ngkeeper in account 123456789012, us-east-1."`
 	if got != want {
 		t.Errorf("got:\n%s\nwant:\n%s", got, want)

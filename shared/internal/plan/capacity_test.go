@@ -30,11 +30,9 @@ func running(n int, others ...fleet.Instance) event {
 
 func unread(b *bench) { b.ASG.Instances, b.ASG.InService = nil, nil }
 
-// shrunkTo is a shrink that enforce has just made, and that no instance has followed yet.
-func shrunkTo(desired int) event {
-	return func(b *bench) {
-		b.ASG.Sizes.Desired, b.Enforce.Shrunk = desired, &plan.Expected{Desired: desired, Since: b.Now}
-	}
+// shrunkToOne is a shrink that enforce has just made, and that no instance has followed yet.
+func shrunkToOne(b *bench) {
+	b.ASG.Sizes.Desired, b.Enforce.Shrunk = 1, &plan.Expected{Desired: 1, Since: b.Now}
 }
 
 func TestTooFewInstances(t *testing.T) {
@@ -55,14 +53,14 @@ func TestTooManyInstances(t *testing.T) {
 	excess, late := []plan.Reason{plan.CapacityExcess}, after(45*time.Minute)
 	managed := []event{size("max: 10")}
 	check(t, []rule{
-		{name: "is waiting at first", given: managed, when: []event{shrunkTo(1), running(0, protected, protected), after(44 * time.Minute)}, state: plan.Waiting, says: []string{"protection"}},
-		{name: "protection is named", given: managed, when: []event{shrunkTo(1), running(0, protected, protected), late}, findings: excess, says: []string{"protection is on for i-0, i-1"}},
-		{name: "a hook is named", given: managed, when: []event{shrunkTo(1), running(0, protected, hooked), late}, findings: excess, says: []string{"hook holds i-1"}},
-		{name: "no cause is made up", given: managed, when: []event{shrunkTo(1), late}, findings: excess, says: []string{"still runs 4 nodes. See why"}},
-		{name: "draining is in sync", given: managed, when: []event{shrunkTo(1), running(1, hooked)}, state: plan.InSync},
-		{name: "the autoscaler's nodes are no excess", given: managed, when: []event{shrunkTo(1), resized("1/6/10"), running(6, hooked), late}, state: plan.InSync},
-		{name: "nor is part of a weight", given: managed, when: []event{shrunkTo(1), running(0, heavy), late}, state: plan.InSync},
-		{name: "nor are nodes that are about to be asked for", given: managed, when: []event{shrunkTo(1), late, size("min: 4")}, steps: []string{"4/4/10"}, findings: drifted},
+		{name: "is waiting at first", given: managed, when: []event{shrunkToOne, running(0, protected, protected), after(44 * time.Minute)}, state: plan.Waiting, says: []string{"protection"}},
+		{name: "protection is named", given: managed, when: []event{shrunkToOne, running(0, protected, protected), late}, findings: excess, says: []string{"protection is on for i-0, i-1"}},
+		{name: "a hook is named", given: managed, when: []event{shrunkToOne, running(0, protected, hooked), late}, findings: excess, says: []string{"hook holds i-1"}},
+		{name: "no cause is made up", given: managed, when: []event{shrunkToOne, late}, findings: excess, says: []string{"still runs 4 nodes. See why"}},
+		{name: "draining is in sync", given: managed, when: []event{shrunkToOne, running(1, hooked)}, state: plan.InSync},
+		{name: "the autoscaler's nodes are no excess", given: managed, when: []event{shrunkToOne, resized("1/6/10"), running(6, hooked), late}, state: plan.InSync},
+		{name: "nor is part of a weight", given: managed, when: []event{shrunkToOne, running(0, heavy), late}, state: plan.InSync},
+		{name: "nor are nodes that are about to be asked for", given: managed, when: []event{shrunkToOne, late, size("min: 4")}, steps: []string{"4/4/10"}, findings: drifted},
 	})
 }
 

@@ -95,7 +95,7 @@ func TestTheBuiltFunctionsResizeASelfManagedGroupInMoto(t *testing.T) {
 
 	for _, step := range []struct{ document, want string }{
 		{"size: {min: 3, max: 3}\nsuspendedProcesses: [AZRebalance]", "3/3/3, 3 in service, [AZRebalance]"},
-		{"size: {min: 2, max: 2, shrinkFrom: 3}", "2/2/2, 2 in service, [AZRebalance]"},
+		{"size: {min: 2, max: 2, shrinkFrom: 3}\nsuspendedProcesses: [AZRebalance]", "2/2/2, 2 in service, [AZRebalance]"},
 		{"match: {kind: self-managed}\nsize: {min: 0, max: 0, shrinkFrom: 2}\nsuspendedProcesses: []", "0/0/0, 0 in service, []"},
 	} {
 		a.run(`aws ssm put-parameter --name /ngkeeper/intent/ci/runners --type String --overwrite --value "$1"`, step.document)

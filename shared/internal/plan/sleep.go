@@ -35,7 +35,7 @@ func sleepTargets(g group, p period) targets {
 // awake and may not be taken down, so that its own sizes still hold.
 func (m *EnforceMemory) sleep(g group, p period, settled bool) (down targets, stays bool, out result) {
 	live, down := g.ASG.Sizes, sleepTargets(g, p)
-	asleep := m.Away != nil && m.Away.Asleep
+	asleep, young := m.Away != nil && m.Away.Asleep, g.Now.Sub(g.Nodegroup.Created) < youngFor
 	out.show(Value{Field: intent.FieldSleep, Wanted: Nodes(p.Nodes), Live: Nodes(live.Desired)}, p.source)
 	switch refused := down.desired.refuse(g, m.UnknownShrink); {
 	case !m.SleptAt.IsZero() && !m.SleptAt.Before(p.Since):
@@ -50,7 +50,7 @@ func (m *EnforceMemory) sleep(g group, p period, settled bool) (down targets, st
 		return targets{}, true, out
 	case !p.source.enforced():
 		return down, true, out
-	case g.Now.Sub(g.Nodegroup.Created) < youngFor:
+	case young:
 		out.note("it is under an hour old, so it is left as it is until %s", p.clock(g.Nodegroup.Created.Add(youngFor)))
 	case refused == nil:
 		return down, true, out
@@ -60,7 +60,9 @@ func (m *EnforceMemory) sleep(g group, p period, settled bool) (down targets, st
 		finding := down.desired.finding(ShrinkBlocked, string(p.Document.ID), fmt.Sprintf("Sleep would remove %s, and %s.", Nodes(live.Desired-down.desired.value), refused.why), refused.fix)
 		out.flag(finding)
 	}
-	return targets{}, asleep, out
+	// What else stops sleep is a shrink of unknown outcome, and after that the group may be down.
+	_, restrained := p.source.restraint()
+	return targets{}, asleep || !(young || restrained), out
 }
 
 // notAsleep is for a group that was taken down, and that something else has scaled up since.

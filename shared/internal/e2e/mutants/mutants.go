@@ -130,7 +130,7 @@ var mutants = []mutant{
 		`case record == nil || !p.away() ||`, `case true || !p.away() ||`},
 	{"tag: it can lower max", awakeTag, "plan/awaketag.go",
 		`if tag.Max > live.Max {`, `if true {`},
-	{"tag: a sleeping group's sizes replace it", scripted("TestASecondStretch"), "plan/away.go",
+	{"sleep: a second stretch saves a sleeping group's sizes", scripted("TestASecondStretch"), "plan/away.go",
 		`if !record.WakePending || (`, `if true || (`},
 	{"tag: it wakes a group twice", awakeTag, "plan/awaketag.go",
 		`case readable && !spent:`, `case readable && (!spent || true):`},
@@ -158,4 +158,6 @@ var mutants = []mutant{
 		`if g.Nodegroup.OptedOut {`, `if false {`},
 	{"a change of bounds does not wait while the group is moving", catcher{"plan", "TestBoundsWaitWhile"}, "plan/moving.go",
 		`steps[at].Hold = whileMoving`, `_ = at`},
+	{"sleep: a pin comes back after a shrink of unknown outcome", scripted("TestAPinStaysBeneath"), "plan/sleep.go",
+		`asleep || !(young || restrained)`, `asleep || (restrained && false)`},
 }

@@ -52,7 +52,11 @@ func runSeed(seed uint64, verbose bool) (*trial, *judge.Violation) {
 			h.fault("one nodegroup denied for good", nil)
 		}
 	}
-	return h.trial, h.settle()
+	violation := h.settle()
+	if violation == nil && h.untilMorning() {
+		violation = h.settle()
+	}
+	return h.trial, violation
 }
 
 func newHistory(seed uint64, verbose bool) *history {

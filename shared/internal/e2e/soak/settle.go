@@ -24,7 +24,7 @@ const (
 
 // settle stops the faults, lets the world come to rest and has the judge check how it ends.
 func (t *trial) settle() *judge.Violation {
-	t.spoil = nil
+	t.spoil, t.circumstances.Retried = nil, false
 	t.tell("the faults stop")
 	t.TakeFailures()
 	reasons, violation := t.sweepToSilence()

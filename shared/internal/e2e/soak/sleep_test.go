@@ -19,19 +19,18 @@ func (s script) until(hour time.Duration) {
 	s.minutes(3)
 }
 
-// asleep is a script in which prod/web has just gone to sleep from 1/6/10.
-func asleep(t *testing.T) script {
-	s := newScript(t)
+// fallAsleep adds prod/web at 1/6/10, and moves on until it has gone to sleep.
+func (s script) fallAsleep() {
 	must(s.AddGroup(web(6, 10)))
 	s.put("prod/web", model.Document{Sleep: nights})
 	s.minutes(1)
 	s.until(20)
 	s.wantSizes("0/0/1")
-	return s
 }
 
 func TestANightOnTimeRaisesNoFinding(t *testing.T) {
-	s := asleep(t)
+	s := newScript(t)
+	s.fallAsleep()
 	s.until(7)
 	s.wantSizes("1/6/10")
 	s.wantPublished(0, events.TypeDriftDetected, "")
@@ -50,20 +49,44 @@ func TestTakingOffTheTagDoesNotLoseAResizeThatIsUnderWay(t *testing.T) {
 }
 
 func TestASecondStretchKeepsTheSizesFromBeforeTheFirst(t *testing.T) {
-	s := asleep(t)
-	must(s.ResizeASG("console", "prod", "web", awssim.Sizes{Desired: 2, Max: 3}))
-	s.Advance(time.Hour)
-	s.put("prod/override", model.Document{Match: everything, AsleepUntil: s.Now().Truncate(time.Hour).Add(time.Hour)})
-	s.minutes(3)
-	s.wantSizes("0/0/1")
-	s.loseTable()
-	s.until(7)
-	s.wantSizes("1/6/10")
+	for _, keptIn := range []string{"tag", "table"} {
+		s := newScript(t)
+		if keptIn == "table" {
+			s.refuse(awssim.AccessDenied, func(c *awssim.Call) bool { return c.Operation == "CreateOrUpdateTags" })
+		}
+		s.fallAsleep()
+		must(s.ResizeASG("console", "prod", "web", awssim.Sizes{Desired: 2, Max: 3}))
+		s.Advance(time.Hour)
+		s.put("prod/override", model.Document{Match: everything, AsleepUntil: s.Now().Truncate(time.Hour).Add(time.Hour)})
+		s.minutes(3)
+		s.wantSizes("0/0/1")
+		if keptIn == "tag" {
+			s.loseTable()
+		}
+		s.until(7)
+		s.wantSizes("1/6/10")
+		s.end()
+	}
+}
+
+func TestAPinStaysBeneathASleepWhoseOutcomeIsUnknown(t *testing.T) {
+	s := newScript(t)
+	must(s.AddGroup(web(6, 10)))
+	s.put("prod/web", model.Document{Size: model.Size{Desired: new(6), Pinned: true}, Sleep: nights})
+	s.minutes(1)
+	s.once("UpdateNodegroupConfig", func() awssim.Fault { return awssim.Fault{LoseRequest: true} })
+	s.until(20)
+	s.judge.TagMeddled(s.Groups()[0].ARN, "")
+	must(s.UntagASG("console", "prod", "web", judge.AwakeTag))
+	must(s.Autoscale("prod", "web", 8))
+	s.minutes(2)
+	s.wantSizes("1/8/10")
 	s.end()
 }
 
 func TestATableRestoredFromANightGrowsNothingByDay(t *testing.T) {
-	s := asleep(t)
+	s := newScript(t)
+	s.fallAsleep()
 	restore := s.backUp()
 	s.until(7)
 	must(s.Autoscale("prod", "web", 2))
@@ -84,7 +107,8 @@ func (s script) replaceAsleep() {
 }
 
 func TestAReplacementWakesToWhatItsPredecessorHad(t *testing.T) {
-	s := asleep(t)
+	s := newScript(t)
+	s.fallAsleep()
 	s.replaceAsleep()
 	s.until(7)
 	s.wantSizes("1/6/10")

@@ -91,3 +91,15 @@ func (t *trial) nextEdge() time.Time {
 	}
 	return edge
 }
+
+// untilMorning moves on to when the groups that are down should have woken, and reports whether there were any.
+func (t *trial) untilMorning() bool {
+	const mostEdges = 8
+	if !t.judge.AnyDown() {
+		return false
+	}
+	for edges := 0; edges < mostEdges && t.judge.AnyDown(); edges++ {
+		t.Advance(t.nextEdge().Sub(t.Now()))
+	}
+	return true
+}

@@ -73,7 +73,7 @@ func (j *Judge) Outcome(c Circumstances) (reasons []string, _ *Violation) {
 		key := g.Cluster + "/" + g.Name
 		e := ending{
 			Group: g, record: j.record(g.ARN), Circumstances: c, stack: j.stack, now: j.sim.Now(), open: groups[key], documents: j.library.Live(),
-			intent: model.For(model.Group{Cluster: g.Cluster, Name: g.Name, Labels: g.Labels, SelfManaged: j.SelfManaged(g)}, j.library.Live()),
+			intent: j.intentOf(g),
 		}
 		if j.SelfManaged(g) && !j.joins(g.ASG.Tags[JoinTag].Value) {
 			e.checkOptedOut()
@@ -91,6 +91,10 @@ func (j *Judge) Outcome(c Circumstances) (reasons []string, _ *Violation) {
 		}
 	}
 	return reasons, nil
+}
+
+func (j *Judge) intentOf(g awssim.Group) model.Intent {
+	return model.For(model.Group{Cluster: g.Cluster, Name: g.Name, Labels: g.Labels, SelfManaged: j.SelfManaged(g)}, j.library.Live())
 }
 
 // ending is one nodegroup as it truly is.

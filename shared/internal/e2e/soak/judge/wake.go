@@ -194,3 +194,10 @@ func (j *Judge) succeed(v *view) {
 	}
 	j.namesakes[name] = append(j.namesakes[name], v.record)
 }
+
+// AnyDown reports whether a group is owed its own sizes, and a window or sleep is still in force for it.
+func (j *Judge) AnyDown() bool {
+	return slices.ContainsFunc(j.Groups(), func(g awssim.Group) bool {
+		return j.record(g.ARN).owed != nil && j.intentOf(g).Away(j.sim.Now())
+	})
+}

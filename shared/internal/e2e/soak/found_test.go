@@ -320,3 +320,40 @@ func TestAShrinkOfUnknownOutcomeIsNotSentAgain(t *testing.T) {
 	s.wantSizes("1/9/10")
 	s.end()
 }
+
+func TestAWriteThatHasWaitedTooLongReadsTheSizesAgain(t *testing.T) {
+	s := newScript(t)
+	must(s.AddGroup(web(2, 10)))
+	s.put("prod/web", model.Document{Size: model.Size{Min: new(3)}})
+	s.spoil = func(c *awssim.Call) awssim.Fault {
+		if c.Write && c.PartitionKey == "enforce#groups" {
+			s.spoil = nil
+			s.fault("stalled", c)
+			must(s.Autoscale("prod", "web", 9))
+			s.Advance(12 * time.Second)
+		}
+		return awssim.Fault{}
+	}
+	s.minutes(3)
+	s.wantSizes("3/9/10")
+	s.end()
+}
+
+func TestAPauseIsFoundBehindAnEmptyPageAndAwaitedBehindAFailedOne(t *testing.T) {
+	for _, fault := range []awssim.Fault{{EmptyPage: true}, {LoseRequest: true}} {
+		s := newScript(t)
+		must(s.AddGroup(web(6, 10)))
+		s.put("_all/pause", model.Document{Match: everything, PauseUntil: s.Now().Add(48 * time.Hour)})
+		s.put("prod/web", model.Document{Size: model.Size{Desired: new(1), Pinned: true}})
+		s.spoil = func(c *awssim.Call) awssim.Fault {
+			if in, lists := c.Input.(*awssim.GetParametersByPath); !lists || !strings.HasSuffix(in.Path, "_all") || in.NextToken != "" {
+				return awssim.Fault{}
+			}
+			s.fault("scripted", c)
+			return fault
+		}
+		s.minutes(2)
+		s.wantSizes("1/6/10")
+		s.end()
+	}
+}

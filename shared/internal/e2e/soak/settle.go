@@ -14,6 +14,8 @@ import (
 const (
 	// mostSweeps is how many sweeps ngkeeper gets, once everything holds still, to fall silent.
 	mostSweeps = 8
+	// mostSweepsIfRefused allows for a wake-up that AWS keeps refusing, which is overdue only after ten minutes.
+	mostSweepsIfRefused = 12
 	// longestPause is the longest that a failed or contested repair is put off.
 	longestPause = time.Hour
 	// movingWaits is the longest that a change of bounds waits for instances to start or end.
@@ -72,16 +74,19 @@ func (t *trial) sweepToSilence() (reasons []string, _ *judge.Violation) {
 func (t *trial) sweepUntilSilent() *judge.Violation {
 	t.waitForStillness()
 	// Each sweep describes one of so few nodegroups, so silence means something only when drift has been round.
-	silent, sweeps := 0, 0
+	silent, sweeps, limit := 0, 0, mostSweeps
 	for ; silent < len(t.judge.Groups())+1 && t.judge.Violation == nil; sweeps++ {
 		from := t.CallCount()
 		t.sweep()
 		t.deliverAll()
 		t.Advance(time.Minute)
+		if slices.ContainsFunc(t.CallsSince(from), func(c awssim.Call) bool { return c.Write && c.Nodegroup != "" && c.ErrorCode != "" }) {
+			limit = mostSweepsIfRefused
+		}
 		if busy := t.judge.Busy(from, t.circumstances); busy == "" {
 			silent++
-		} else if silent = 0; sweeps >= mostSweeps {
-			return notSilent("after %d sweeps: %s", mostSweeps, busy)
+		} else if silent = 0; sweeps >= limit {
+			return notSilent("after %d sweeps: %s", limit, busy)
 		}
 	}
 	t.tally[counter{settling, strconv.Itoa(sweeps - silent)}]++

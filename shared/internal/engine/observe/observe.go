@@ -51,6 +51,8 @@ type Group struct {
 	// UpdateErr is why the update could not be read. It stops nothing.
 	UpdateErr error
 
+	// survey is the one that the group came from, if any.
+	survey *Survey
 	listed bool
 	// plain is the self-managed group of this name, if there is one. It is optedOut if it is only left away.
 	plain                 *fleet.ASG
@@ -183,8 +185,8 @@ func (r *Reader) Input(ctx context.Context, g *Group, docs intent.Set) plan.Inpu
 		for _, doc := range plan.Undated(in) {
 			r.readHistory(ctx, doc)
 		}
-		if g.Fresh && plan.NeedsPredecessors(in) {
-			in.Predecessors, in.Err = r.store.Generations(ctx, g.Key)
+		if plan.NeedsPredecessors(in) {
+			in.Predecessors, in.Err = r.predecessors(ctx, g)
 		}
 	}
 	in.Now = r.clock.Now()

@@ -21,6 +21,9 @@ type Survey struct {
 	Err error
 	// Partial is why ListPerCluster was needed. Intent then holds only the clusters of the groups that have no Err.
 	Partial error
+
+	// generations holds the recorded groups by their names less Terraform's suffix.
+	generations map[fleet.Key][]*Group
 }
 
 // Survey reads one cluster, or the whole fleet if cluster is "". It fails only if the table cannot be read.
@@ -69,9 +72,10 @@ func (r *Reader) surveyRecords(ctx context.Context, cluster string) (*Survey, er
 	if err != nil {
 		return nil, err
 	}
-	s := &Survey{Groups: make(map[fleet.Key]*Group, len(records))}
+	s := &Survey{Groups: make(map[fleet.Key]*Group, len(records)), generations: map[fleet.Key][]*Group{}}
 	for key, record := range records {
-		s.Groups[key] = &Group{Key: key, Records: *record, Nodegroup: record.Watch.Value.Nodegroup}
+		s.Groups[key] = &Group{Key: key, Records: *record, Nodegroup: record.Watch.Value.Nodegroup, survey: s}
+		s.generations[baseKey(key)] = append(s.generations[baseKey(key)], s.Groups[key])
 	}
 	return s, nil
 }
@@ -119,7 +123,7 @@ func (r *Reader) ListPerCluster(ctx context.Context, s *Survey) {
 // Add returns the group with the key, which it adds if the survey has none.
 func (s *Survey) Add(key fleet.Key) *Group {
 	if s.Groups[key] == nil {
-		s.Groups[key] = &Group{Key: key}
+		s.Groups[key] = &Group{Key: key, survey: s}
 	}
 	return s.Groups[key]
 }

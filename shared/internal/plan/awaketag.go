@@ -37,7 +37,8 @@ func (s SpentTag) holds(live fleet.Sizes, now time.Time) bool {
 		return now.Sub(s.At) < removalShows
 	}
 	shrunk := live.Desired <= s.Left.Desired && s.Left.Desired < s.Tag.Desired && now.Sub(s.At) >= spentTrusted
-	return !sameBounds(live, s.Left) || !(s.BoundsMoved || shrunk)
+	looksAsleep := sameBounds(live, s.Left) && (s.BoundsMoved || shrunk)
+	return !looksAsleep
 }
 
 // spend keeps the two newest: the tag on the group, and one that could not be written over it.

@@ -79,7 +79,7 @@ func (t *target) refuse(g group, unknownShrink time.Time) *refusal {
 		widen = fmt.Sprintf("Give the window in %s a shrinkFrom of %d or more, or any. It holds for an hour from each opening.", t.Document, live)
 		renew = "Nothing, if it can wait: the window shrinks the group when it next opens. Or scale the group down by hand."
 	case timetable.Asleep:
-		edit = fmt.Sprintf("Correct any invalid document. If the group should sleep, give it a sleep of its own or change the one in %s; if not, give it sleep: never.", t.Document)
+		edit = fmt.Sprintf("Correct any document that is invalid or in conflict. If the group should sleep, give it a sleep of its own or change the one in %s; if not, give it sleep: never.", t.Document)
 		renew = "Nothing, if it can wait until the next night. Or run ngkeeper sleep on the nodegroup."
 	}
 	switch why, restrained := t.source.restraint(); {

@@ -36,7 +36,7 @@ func decide(g group, apply *ApplyMemory, enforce *EnforceMemory) (sources map[in
 				from.inherited = f.Field
 			}
 			if f.Field == intent.FieldSleep {
-				from.doubt = invalidNamesake(g)
+				from.doubt, from.disputed = invalidNamesake(g), m.Schedules.Conflict()
 			}
 			from.forNodegroups = g.selfManaged() && meantForNodegroups(from.doc, f.Field)
 			sources[f.Field] = from

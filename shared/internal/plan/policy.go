@@ -21,6 +21,8 @@ type source struct {
 	inherited intent.Field
 	// doubt is an invalid document that may have been meant to overrule doc.
 	doubt *intent.Document
+	// disputed means that documents disagree on the windows, one of which might overrule doc.
+	disputed bool
 	// forNodegroups means that the group is self-managed, and that doc does not say it is meant for such groups.
 	forNodegroups bool
 	// inPlace is the wanted number, once it has been seen in place.
@@ -38,6 +40,8 @@ func (s source) restraint() (why string, restrained bool) {
 		return fmt.Sprintf("%s takes no node from a self-managed group without match.kind: self-managed", s.doc.ID), true
 	case s.doubt != nil:
 		return fmt.Sprintf("%s is invalid, and may have been meant to exempt the group", s.doubt.ID), true
+	case s.disputed:
+		return "documents disagree on the group's schedules, whose windows lie above sleep", true
 	case s.inherited != "":
 		return fmt.Sprintf("%s decides %s only because another document went away", s.doc.ID, s.inherited), true
 	}

@@ -62,6 +62,11 @@ func TestSleep(t *testing.T) {
 		{name: "a higher document of any mode exempts", given: []event{asleep[0], saved("web", inReport+"sleep: never")}, when: []event{dusk}, state: plan.InSync},
 		{name: "a deleted exemption takes nothing away", given: []event{asleep[0], saved("web", "sleep: never"), deleted("web")}, when: []event{dusk}, findings: shrinkBlocked},
 		{name: "nor does one that may be mistyped", given: []event{asleep[0], saved("web", "sleep: nevr")}, when: []event{dusk}, findings: shrinkBlocked, says: []string{"meant to exempt"}},
+		{
+			name: "nor a sleep under windows that are in dispute", when: []event{dusk},
+			given:    []event{asleep[0], saved("a", byDefault+"schedules: []"), saved("b", byDefault+"size: {min: 1}\n"+zeroAtNight)},
+			findings: []plan.Reason{plan.IntentConflict, plan.ShrinkBlocked},
+		},
 		{name: "nor a last valid version", given: []event{asleep[0], saved("nights", "{")}, when: []event{dusk}, findings: shrinkBlocked},
 		{
 			name: "a new group is left awake", given: asleep[:1], when: []event{dusk, func(b *bench) { b.Nodegroup.Created = b.Now.Add(-59 * time.Minute) }},

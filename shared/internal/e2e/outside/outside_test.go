@@ -16,7 +16,7 @@ func TestTheValidatorPassesTheTemplateAndFindsPlantedFaults(t *testing.T) {
 	t.Parallel()
 	outside.Need(t)
 	faults := []struct{ right, wrong, named string }{
-		{`"MemorySize":256`, `"MemorySize":64`, "64"},
+		{`"MemorySize":512`, `"MemorySize":64`, "64"},
 		{`"BillingMode":`, `"BilingMode":`, "BilingMode"},
 		{`"DependsOn":["`, `"DependsOn":["Missing`, "Missing"},
 	}

@@ -31,7 +31,7 @@ func (r *record) night(intent model.Intent, listed []*model.Version, now time.Ti
 	docs := intent.Sleeps()
 	return night{
 		since: since, nodes: docs[0].Sleep.Nodes, enforced: intent.Enforcers(model.Sleeping) != nil, young: now.Sub(r.created) < YoungFor,
-		mayBeBarred:    r.restrained(docs, model.Sleeping) || model.InvalidNamesake(r.group, listed),
+		mayBeBarred:    r.restrained(docs, model.Sleeping) || model.InvalidNamesake(r.group, listed) || intent.Conflict(model.Schedules),
 		reportedWindow: intent.InWindow(now) && !intent.InEnforcedWindow(now),
 	}
 }
@@ -51,6 +51,8 @@ func (v *view) putToSleep(n night) *Violation {
 		return broke(NoConsent, "it is under an hour old")
 	case model.InvalidNamesake(v.group, v.listed):
 		return broke(NoConsent, "the document named after it is invalid, and may be its exemption")
+	case v.intent.Conflict(model.Schedules):
+		return broke(NoConsent, "its windows are in dispute, and one may be open")
 	case !slices.ContainsFunc(v.intent.Sleeps(), func(doc *model.Version) bool { return v.mayTakeAway(doc, model.Sleeping) }):
 		return broke(NoConsent, "its sleep is inherited, or comes from an invalid document")
 	case !v.known.slept.IsZero() && !n.since.After(v.known.slept) && keep < live.Desired:

@@ -1,6 +1,7 @@
 package intent
 
 import (
+	"encoding/json"
 	"os"
 	"testing"
 	"time"
@@ -34,6 +35,17 @@ func TestFormat1SamplesKeepTheirMeaning(t *testing.T) {
 		if diff := cmp.Diff(want, got); diff != "" {
 			t.Errorf("%s: %v\n%s", file, problems, diff)
 		}
+	}
+}
+
+func TestTheSampleOfTimetablesKeepsItsMeaning(t *testing.T) {
+	const want = `{"match":{"kind":"self-managed","cluster":"dev-*"},"awakeUntil":"2027-01-31T18:00:00Z","asleepUntil":"2027-02-01T06:00:00Z",` +
+		`"acceptRisks":["replace-nodes"],"maxInstanceLifetime":"14d","size":{"min":0,"max":20},` +
+		`"schedules":[{"name":"sale","timezone":"UTC","from":"2027-11-25 18:00","to":"2027-11-30 00:00","size":{"min":5}}],` +
+		`"sleep":{"timezone":"Europe/Berlin","awake":["Mon-Fri 07:00-20:00","Sat 22:00-02:00"],"holidays":["2027-12-25","2027-12-31..2028-01-01"],"nodes":1}}`
+	spec, problems := Parse(readTestFile(t, "testdata/format-1/timetables.yaml"))
+	if got, err := json.Marshal(spec); err != nil || string(got) != want {
+		t.Errorf("it reads as %s, with %v and %v", got, problems, err)
 	}
 }
 

@@ -36,9 +36,15 @@ func formatOne(pk, sk, data string) awssim.Item {
 	return awssim.Item{"pk": awssim.S(pk), "sk": awssim.S(sk), "format": awssim.N("1"), "revision": awssim.S("r"), "data": awssim.S(data)}
 }
 
-// The sample is what a release stored. Never edit it: add one for each new format.
+// The samples are what releases stored. Never edit one: add another for new fields or a new format.
 func TestRecordsOfFormatOneOpenWhole(t *testing.T) {
-	content, err := os.ReadFile("testdata/format1.json")
+	for _, file := range []string{"format1.json", "format1-sleep-and-rounds.json"} {
+		t.Run(file, func(t *testing.T) { expectToOpenWhole(t, "testdata/"+file) })
+	}
+}
+
+func expectToOpenWhole(t *testing.T, file string) {
+	content, err := os.ReadFile(file)
 	must(t, err)
 	var samples []struct {
 		PK, SK string
@@ -63,10 +69,20 @@ func TestRecordsOfFormatOneOpenWhole(t *testing.T) {
 	must(t, err)
 	summary, err := s.Summary(ctx, intent.NewDocument("prod/web", intent.Revision{Text: "size: {mni: 1}", Modified: r.Now()}))
 	must(t, err)
+	notes, err := s.Notes(ctx, fleet.Enforce, true)
+	must(t, err)
+	denial, err := s.Denial(ctx, fleet.Enforce)
+	must(t, err)
 	read := map[string]any{
 		"apply#groups": groups[web].Apply.Value, "enforce#groups": groups[web].Enforce.Value, "drift#groups": groups[web].Watch.Value,
-		"drift#findings": ledgers["prod/bacth"].Value, "drift#sweep": sweep.Value, "apply#heard": heard.Value,
+		"enforce#denied": denial, "drift#sweep": sweep.Value, "apply#heard": heard.Value,
 		"enforce#history#prod": history[0], "enforce#documents": summary,
+	}
+	for _, ledger := range ledgers {
+		read["drift#findings"] = ledger.Value
+	}
+	for _, note := range notes {
+		read["enforce#notes"] = note.Note
 	}
 	for _, sample := range samples {
 		again, err := json.Marshal(read[sample.PK])

@@ -16,17 +16,17 @@ import (
 
 var withInstanceTags = rig.Options{Options: plan.Options{InstanceTags: true}}
 
-// expectTagged checks how many of a group's instances have the tag.
-func (w *world) expectTagged(name, key, value string, want int) {
+// expectTagged checks how many of a group's instances have that value for the tag team.
+func (w *world) expectTagged(name, value string, want int) {
 	w.t.Helper()
 	got := 0
 	for _, tags := range w.InstanceTags(w.asg(name).Name) {
-		if tags[key] == value {
+		if tags["team"] == value {
 			got++
 		}
 	}
 	if got != want {
-		w.t.Fatalf("%d instances of %s have %s=%s, want %d", got, name, key, value, want)
+		w.t.Fatalf("%d instances of %s have team=%s, want %d", got, name, value, want)
 	}
 }
 
@@ -35,15 +35,15 @@ func TestTheFirstNodesOfANewGroupAreTagged(t *testing.T) {
 		w.intend("all", "{match: {}, tags: {team: data}}")
 		w.must(w.CreateGroup(terraform, spec("web", "1/3/5", slowInstances(time.Hour, 0))))
 		w.expectAfter(settling, "web tag team=data", "web tag 3 instances team=data")
-		w.expectTagged("web", "team", "data", 3)
+		w.expectTagged("web", "data", 3)
 
 		w.autoscale("web", 5)
 		w.settle()
-		w.expectTagged("web", "team", "data", 5)
+		w.expectTagged("web", "data", 5)
 
 		w.intend("all", "{match: {}, tags: {}}")
 		w.settle("web untag team=data")
-		w.expectTagged("web", "team", "data", 5)
+		w.expectTagged("web", "data", 5)
 		w.expectOpen()
 	})
 }
@@ -55,7 +55,7 @@ func TestWithTheOptionOffThePlanSaysThatNodesStayUntagged(t *testing.T) {
 	w.intend("all", "{match: {}, tags: {team: data}}")
 	w.expectWords(strings.Join(w.plan("web").Notes, "\n"), "running nodes stay without the new tags", "InstanceTags")
 	w.settle("web tag team=data")
-	w.expectTagged("web", "team", "data", 0)
+	w.expectTagged("web", "data", 0)
 	w.expectWebState(plan.InSync)
 }
 
@@ -69,7 +69,7 @@ func TestAnInstanceBornJustBeforeTheGroupsTagIsNotMissed(t *testing.T) {
 	}))
 	w.intend("web", "tags: {team: data}")
 	w.settle("web tag team=data", "web tag 20 instances team=data", "web tag 20 instances team=data", "web tag 5 instances team=data")
-	w.expectTagged("web", "team", "data", 45)
+	w.expectTagged("web", "data", 45)
 }
 
 func TestAnInstanceThatHasJustGoneIsNoError(t *testing.T) {
@@ -82,7 +82,7 @@ func TestAnInstanceThatHasJustGoneIsNoError(t *testing.T) {
 	}))
 	w.intend("web", "tags: {team: data}")
 	w.settle("web tag team=data", "web tag 3 instances team=data", "web tag 2 instances team=data")
-	w.expectTagged("web", "team", "data", 2)
+	w.expectTagged("web", "data", 2)
 	w.expectNone(plan.UpdateFailed)
 	w.expectWebState(plan.InSync)
 }
@@ -95,7 +95,7 @@ func TestAFailureInsideASuccessIsNotTakenForDone(t *testing.T) {
 	w.spoil("TagResources", once(func(*awssim.Call) awssim.Fault { return awssim.Fault{FailEntries: []int{1}} }))
 	w.intend("web", "tags: {team: data}")
 	w.settle("web tag team=data", "web tag 3 instances team=data", "web tag 3 instances team=data")
-	w.expectTagged("web", "team", "data", 3)
+	w.expectTagged("web", "data", 3)
 }
 
 func TestAFullInstanceIsNamedAndStopsNoOther(t *testing.T) {
@@ -109,7 +109,7 @@ func TestAFullInstanceIsNamedAndStopsNoOther(t *testing.T) {
 	w.must(w.Do(operator, &awssim.TagResources{ARNs: []string{full}, Tags: filler}))
 	w.intend("web", "tags: {team: data}")
 	w.run(settling)
-	w.expectTagged("web", "team", "data", 24)
+	w.expectTagged("web", "data", 24)
 	_, id, _ := strings.Cut(full, "/")
 	w.expectOne(plan.UpdateFailed, "TagLimitExceeded", id)
 }
@@ -123,7 +123,7 @@ func TestOnlySelfManagedInstancesThatCarryTheOptInAreTagged(t *testing.T) {
 	w.addPlain("unmarked", "1/3/5")
 	w.intend("all", plainOnly+"tags: {team: ci}")
 	w.settle("ci tag team=ci", "ci tag 3 instances team=ci", "unmarked tag team=ci")
-	w.expectTagged("ci", "team", "ci", 3)
+	w.expectTagged("ci", "ci", 3)
 	w.expectWords(strings.Join(w.plan("unmarked").Notes, "\n"), "the group does not propagate it")
 }
 

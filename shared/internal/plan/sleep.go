@@ -60,9 +60,10 @@ func (m *EnforceMemory) sleep(g group, p period, settled bool) (down targets, st
 		finding := down.desired.finding(ShrinkBlocked, string(p.Document.ID), fmt.Sprintf("Sleep would remove %s, and %s.", Nodes(live.Desired-down.desired.value), refused.why), refused.fix)
 		out.flag(finding)
 	}
-	// What else stops sleep is a shrink of unknown outcome, and after that the group may be down.
+	// If sleep is not barred, it stopped at a shrink of unknown outcome, so the group may be down already.
 	_, restrained := p.source.restraint()
-	return targets{}, asleep || !(young || restrained), out
+	barred := young || restrained
+	return targets{}, asleep || !barred, out
 }
 
 // notAsleep is for a group that was taken down, and that something else has scaled up since.

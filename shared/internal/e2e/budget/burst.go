@@ -135,7 +135,7 @@ func (f *Fleet) FirstFailure() error {
 	if len(failures) == 0 {
 		return nil
 	}
-	return fmt.Errorf("%d invocations failed, the first with: %.400s", len(failures), failures[0])
+	return fmt.Errorf("%d invocations failed, the first with: %.400s", len(failures), failures[0].Error())
 }
 
 func accepted(c rig.SharedCall) bool {

@@ -159,5 +159,9 @@ var mutants = []mutant{
 	{"a change of bounds does not wait while the group is moving", catcher{"plan", "TestBoundsWaitWhile"}, "plan/moving.go",
 		`steps[at].Hold = whileMoving`, `_ = at`},
 	{"sleep: a pin comes back after a shrink of unknown outcome", scripted("TestAPinStaysBeneath"), "plan/sleep.go",
-		`asleep || !(young || restrained)`, `asleep || (restrained && false)`},
+		`asleep || !barred`, `asleep || (barred && false)`},
+	{"a change of bounds does not wait for the autoscaler", catcher{"e2e", "TestANewMaxDoesNotOverwrite"}, "plan/moving.go",
+		`steps[at].Hold = whileMoving`, `_ = at`},
+	{"sleep goes ahead under windows that are in dispute", sleep, "plan/policy.go",
+		`case s.disputed:`, `case false:`},
 }

@@ -114,7 +114,7 @@ func holdBeyond(wanted, made []Step, hold Hold) (held []Step) {
 		step.Changes = filter(step.Changes, func(c Change) bool {
 			return !slices.ContainsFunc(made, func(s Step) bool { return slices.Contains(s.Changes, c) })
 		})
-		step.PutBack = hold.Reason == HeldByContest || (step.PutBack && hold != reportMode)
+		step.PutBack = hold.Reason == HeldByContest || (step.PutBack && hold.Reason != HeldInReportMode)
 		if step.Hold = hold; len(step.Changes) > 0 {
 			held = append(held, step)
 		}

@@ -28,6 +28,7 @@ func (v *view) writeAwakeTag(tag awssim.TagChange) *Violation {
 		return broke(Unmanaged, "%s=%s is not three sizes, or would reach the instances", tag.Key, *tag.Value)
 	case !v.night(v.intent, v.listed, v.now).enforced && !v.intent.InEnforcedWindow(v.now):
 		return broke(Unmanaged, "%s is written, and no window or sleep is enforced", tag.Key)
+	case slices.Contains(v.othersTags, sizes): // It became the record, and is only being put back.
 	case !had(model.Min, sizes.Max) || !had(model.Desired, sizes.Min, sizes.Max) || !had(model.Max):
 		return broke(Unmanaged, "%s=%s holds a size that the group never had", tag.Key, sizes)
 	case v.owed != nil && (sizes.Desired < min(v.owed.Desired, sizes.Max) || sizes.Max < v.owed.Max):
@@ -57,7 +58,8 @@ func (j *Judge) TagMeddled(arn, value string) {
 	j.Disturb()
 	r := j.record(arn)
 	r.untagged, r.tagMeddled = true, true
-	if _, readable := parseSizes(value); readable {
+	if sizes, readable := parseSizes(value); readable {
+		r.othersTags = append(r.othersTags, sizes)
 		r.tagTrusted = true
 		r.forgive() // A readable tag beats the table.
 	} else if r.owed != nil && r.owed.tableLost {

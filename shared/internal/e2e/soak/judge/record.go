@@ -31,6 +31,8 @@ type record struct {
 	// untagged says that the tag may be missing through no fault of ngkeeper's, and tagMeddled that someone else has
 	// changed it. tagTrusted says that ngkeeper may have had only the tag to go by.
 	untagged, tagMeddled, tagTrusted bool
+	// othersTags are the readable values that someone else has given the tag.
+	othersTags []awssim.Sizes
 	// reached and cameDown hold the requests that the group may have been large enough for, and small enough.
 	reached, cameDown map[string]bool
 	// deciders holds the documents that a function may have seen decide each field.

@@ -83,6 +83,11 @@ func (m *EnforceMemory) recall(g group) {
 		if record.Tagged = true; !record.knowsLeft(g.selfManaged()) {
 			record.Left = live
 		}
+		// Sleep has lowered max since the record was stored, so the table is a backup from earlier in the same absence.
+		if live.Max < record.Left.Max && live.Max == sleepingSizes(g, live.Min).Max {
+			fromTag := recordFromTag(g, tag).Saved
+			record.Saved.Min, record.Saved.Max, record.Left = cmp.Or(record.Saved.Min, fromTag.Min), cmp.Or(record.Saved.Max, fromTag.Max), live
+		}
 	case readable && !spent:
 		m.Away, m.Spent = recordFromTag(g, tag), nil
 		if m.Away.Asleep && live.Max < tag.Max {

@@ -25,6 +25,6 @@ func TestADeniedStepRestsOnlyAfterManyTries(t *testing.T) {
 		{name: "nine tries", when: denied(size("min: 2"), 9), steps: []string{"2/4/10"}, findings: findings},
 		{name: "ten", when: denied(size("min: 2"), 10), steps: []string{"2/4/10 (backs off)"}, findings: findings},
 		{name: "and five minutes", when: denied(size("min: 2"), 10, after(5*time.Minute)), steps: []string{"2/4/10"}, findings: findings},
-		{name: "a wake-up never rests", given: asleep, when: denied(dawn, 20), steps: []string{"1/4/10"}, findings: findings[:1]},
+		{name: "a wake-up never rests", given: asleep, when: denied(dawn, 20), steps: []string{"1/4/10"}, findings: findings},
 	})
 }

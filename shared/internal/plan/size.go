@@ -129,6 +129,7 @@ func (m *EnforceMemory) noteEdge(g group, p period, step *Step) {
 		step.Edge, step.onTime = ToOwnSizes, recent(m.Away.Due) || (!m.Away.WakePending && step.After.Max < step.Before.Max)
 		step.schedule = fmt.Sprintf("Schedule %s: own sizes", cmp.Or(m.Away.Document, intent.AwakeTag))
 	}
+	step.onTime = step.onTime && !m.failed(*step)
 }
 
 // checkSettled leaves the size unjudged, and says why, if the live size cannot be acted on yet.

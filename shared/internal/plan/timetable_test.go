@@ -86,7 +86,14 @@ func TestSleep(t *testing.T) {
 }
 
 func TestTheAwakeTag(t *testing.T) {
+	const evening = "size: {min: 1}\nschedules: [{name: evening, timezone: UTC, from: 0 18 * * *, to: 0 20 * * *, size: {min: 2}}]\n"
+	var backup plan.EnforceMemory
 	check(t, []rule{
+		{
+			name:  "it gives back a max that sleep lowered after the table's backup",
+			given: []event{saved("web", evening+officeHours), at(18), func(b *bench) { backup = b.Enforce }, dusk},
+			when:  []event{func(b *bench) { b.Enforce = backup }, deleted("web")}, steps: []string{"1/4/10"},
+		},
 		{name: "it wakes a group with no table and no document", given: asleep, when: []event{tableLost, deleted("nights")}, steps: []string{"1/4/10"}},
 		{name: "it beats the table", given: asleep, when: []event{tagged(intent.AwakeTag, "2/6/12"), dawn}, steps: []string{"2/6/12"}},
 		{name: "it can only grow a group", sizes: "2/4/10", when: []event{tagged(intent.AwakeTag, "0/0/1")}, steps: []string{"ngkeeper:awake ->"}},

@@ -141,7 +141,7 @@ func TestLargeGroupsThatShareTheRateLimitAreEachTaggedInOneGo(t *testing.T) {
 		time.Sleep(170 * time.Second)
 		lambda.Stop()
 		for i := range groups {
-			w.expectTagged(fmt.Sprint("g", i), "team", "data", instances)
+			w.expectTagged(fmt.Sprint("g", i), "data", instances)
 		}
 		calls := w.Counts()[awssim.CallKind{Caller: "apply", Service: awssim.Tagging, Operation: "TagResources", Write: true}]
 		if failures := w.TakeFailures(); calls != groups*instances/20 || len(failures) > 0 {

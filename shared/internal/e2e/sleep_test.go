@@ -255,3 +255,18 @@ func TestAnUpdateThatCannotBeDescribedIsNamedAndStopsNothing(t *testing.T) {
 		w.expectOpen()
 	})
 }
+
+func TestBoundsFromADocumentThatNeverTookEffectDoNotReplaceTheSavedOnes(t *testing.T) {
+	plainly(t, func(w *world) {
+		w.sleepByDefault("2/6/10")
+		w.must(w.UntagASG(operator, cluster, "dev", intent.AwakeTag))
+		w.intend("pause", "{match: {}, pauseUntil: "+w.Now().Add(20*time.Hour).Format(time.RFC3339)+"}")
+		w.intend("dev", "size: {min: 1, max: 3}")
+		w.skipTo(dawn)
+		w.run(2 * time.Minute)
+		w.withdraw("dev")
+		w.run(2 * time.Minute)
+		w.withdraw("pause")
+		w.expectAfter(settling, "dev resize 2/6/10")
+	})
+}

@@ -48,16 +48,11 @@ func (m *EnforceMemory) giveBack(g group, p period, decided targets) (back targe
 	case decided.max == nil:
 		back.max = of(intent.FieldMax, max(*saved, decided.min.or(g.leastMax())))
 		back.max.returning = record.Due
-	case phase == away:
-	case decided.max.value >= *saved:
+	case phase != away && decided.max.value >= *saved:
 		decided.max.returning = record.Due
-	default:
-		record.Saved.Max = nil
 	}
 	if saved := record.Saved.Min; saved != nil && decided.min == nil {
 		back.min = of(intent.FieldMin, *saved)
-	} else if phase != away {
-		record.Saved.Min = nil
 	}
 	// A window that opens over sleep wakes the group, unless it has a number of its own.
 	if phase == waking || (phase == away && record.Asleep && !decided.desired.isScheduled()) {
@@ -87,17 +82,19 @@ func hasNoSize(g group, record *Away, goal targets) bool {
 		goal.desired == nil && !stillAsleep(live, goal)
 }
 
-// noteGivenBack forgets each saved size that the group has again.
+// noteGivenBack forgets each saved size that the group has again. A bound that a document decides is kept until the
+// group has it, since the document may be gone by then.
 func (m *EnforceMemory) noteGivenBack(g group, p period, goal targets) {
 	phase, live := m.phase(p), g.ASG.Sizes
 	if phase == atOwnSizes || p.Kind == timetable.Asleep {
 		return
 	}
 	record := m.editAway()
-	if t := goal.min; t != nil && t.givenBack && min(t.value, max(goal.max.or(0), live.Max)) == live.Min {
+	if t := goal.min; t != nil && (t.givenBack || phase != away) && min(t.value, max(goal.max.or(0), live.Max)) == live.Min {
 		record.Saved.Min = nil
 	}
-	if t := goal.max; t != nil && t.met && (t.givenBack || phase != away) {
+	// A max that is not on its way back, and is lower than the live one, has only its own consent to wait for.
+	if t := goal.max; t != nil && (t.givenBack || phase != away) && (t.met || (t.returning.IsZero() && t.value < live.Max)) {
 		record.Saved.Max = nil
 	}
 	switch {

@@ -42,9 +42,8 @@ type invocation struct {
 }
 
 func (b binaries) start(ctx context.Context, name, endpoint string, timeout time.Duration) (*instance, error) {
-	address, addressErr := freeAddress()
-	runtimeAddress, runtimeErr := freeAddress()
-	if err := errors.Join(addressErr, runtimeErr); err != nil {
+	address, runtimeAddress, err := freeAddresses()
+	if err != nil {
 		return nil, err
 	}
 	in := &instance{name: name, address: address}
@@ -74,12 +73,17 @@ func (b binaries) start(ctx context.Context, name, endpoint string, timeout time
 	return nil, fmt.Errorf("the emulator for %s did not start listening:\n%s", name, &in.log)
 }
 
-func freeAddress() (string, error) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return "", err
+// freeAddresses holds the first port while it asks for the second, so that the two differ.
+func freeAddresses() (first, second string, err error) {
+	for _, address := range []*string{&first, &second} {
+		listener, err := net.Listen("tcp", "127.0.0.1:0")
+		if err != nil {
+			return "", "", err
+		}
+		defer listener.Close()
+		*address = listener.Addr().String()
 	}
-	return listener.Addr().String(), listener.Close()
+	return first, second, nil
 }
 
 // stop ends the instance, after which its log may be read.
@@ -98,7 +102,8 @@ func (in *instance) invoke(ctx context.Context, event []byte) (invocation, error
 	start := time.Now()
 	response, err := http.DefaultClient.Do(request)
 	if err != nil {
-		return invocation{}, err
+		in.stop()
+		return invocation{}, fmt.Errorf("%s: %w\n%s", in.name, err, &in.log)
 	}
 	defer response.Body.Close()
 	answer, err := io.ReadAll(response.Body)

@@ -6,6 +6,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/ngkeeper/ngkeeper/events"
+	"github.com/ngkeeper/ngkeeper/shared/internal/aws/awsio"
+	"github.com/ngkeeper/ngkeeper/shared/internal/aws/store"
 	"github.com/ngkeeper/ngkeeper/shared/internal/fleet"
 	"github.com/ngkeeper/ngkeeper/shared/internal/plan"
 	"github.com/ngkeeper/ngkeeper/shared/internal/sim/awssim"
@@ -112,4 +115,74 @@ func TestAMovingQueueOfWakeUpsIsOneFinding(t *testing.T) {
 	w.expectNotified(plan.WakeOverdue)
 	w.expectSizes(fmt.Sprintf("g%02d", groups-1), "1/4/10")
 	w.expectOpen()
+}
+
+func TestTakingTagsOffDelaysNoWakeUp(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, rig.Options{Delivery: rig.AWSEventsLost})
+	const groups = 51
+	w.putManyToSleep(groups)
+	w.skipTo(dawn)
+	mend := w.spoil("UpdateNodegroupConfig", func(c *awssim.Call) awssim.Fault {
+		if c.Nodegroup == "g50" {
+			return throttled(c)
+		}
+		return awssim.Fault{}
+	})
+	w.Sweep(t.Context())
+	mend()
+	w.Advance(time.Minute)
+	w.takeWrites()
+
+	// A sweep that read the table before the first round woke its nodegroups asks for them all again.
+	var keys []fleet.Key
+	for i := range groups {
+		keys = append(keys, fleet.Key{Cluster: cluster, Name: fmt.Sprintf("g%02d", i)})
+	}
+	w.leaveNote(store.Note{Priority: store.Urgent, Nodegroups: keys, Trigger: events.TypeRepairRequested})
+	w.intend("other/default", "{match: {}, size: {min: 1}}")
+	since := w.CallCount()
+	w.deliverTo(fleet.Enforce)
+	for _, c := range w.CallsSince(since) {
+		if c.Operation == "DeleteTags" {
+			t.Fatal("a tag was taken off while g50 was still asleep")
+		} else if c.Operation == "UpdateNodegroupConfig" {
+			break
+		}
+	}
+	w.expectAfter(settling, "g50 resize 1/4/10")
+	w.expectAwakeTag("g00", "")
+}
+
+func TestAnEchoThatSweepsHaveOvertakenIsDeletedUnread(t *testing.T) {
+	for age, reads := range map[time.Duration]int{time.Minute: 1, 5 * time.Minute: 0} {
+		w := newWorld(t, rig.Options{})
+		w.add("web", "1/1/10")
+		w.settle()
+		w.leaveNote(store.Note{Priority: store.Deferred, ASGs: []string{w.asg("web").Name}, Trigger: "UpdateAutoScalingGroup"})
+		w.Advance(age)
+		described := awssim.CallKind{Caller: "enforce", Service: awssim.EKS, Operation: "DescribeNodegroup"}
+		before := w.Counts()[described]
+		w.intend("other/default", "{match: {}, size: {min: 1}}")
+		w.deliverTo(fleet.Enforce)
+		left, err := w.Reader("enforce").Store.Notes(t.Context(), fleet.Enforce, true)
+		w.must(err)
+		if got := w.Counts()[described] - before; got != reads || len(left) > 0 {
+			t.Errorf("a note that was %s old led to %d reads, want %d, and %d notes are left", age, got, reads, len(left))
+		}
+	}
+}
+
+func (w *world) leaveNote(note store.Note) {
+	table := store.New(awsio.New(w.Config("enforce"), w.Runtime), w.Runtime, awssim.Table, fleet.Enforce)
+	w.must(table.LeaveNote(w.t.Context(), note))
+}
+
+// deliverTo hands one function its events, and drops the others.
+func (w *world) deliverTo(function fleet.Function) {
+	for _, d := range w.TakeDeliveries() {
+		if d.Target == string(function) {
+			w.must(w.Invoke(w.t.Context(), function, d.Payload))
+		}
+	}
 }

@@ -52,8 +52,9 @@ type Note struct {
 // LeftNote is a note in the table.
 type LeftNote struct {
 	Note
+	Left time.Time `json:"left"`
 	// ID changes when the same note is left again.
-	ID string
+	ID string `json:"-"`
 	at address
 }
 
@@ -70,8 +71,8 @@ func (s *Store) LeaveNote(ctx context.Context, note Note) error {
 		prefix = deferredNotes
 	}
 	data, _ := json.Marshal(note) // Plain data always marshals.
-	at, id := address{partition(s.writer, "notes"), prefix + plan.Digest(string(data))}, s.clock.Token()
-	return s.put(ctx, encode(at, note, id, s.clock.Now().Add(notesKept)), "", nil)
+	at, now := address{partition(s.writer, "notes"), prefix + plan.Digest(string(data))}, s.clock.Now()
+	return s.put(ctx, encode(at, LeftNote{Note: note, Left: now}, s.clock.Token(), now.Add(notesKept)), "", nil)
 }
 
 // Notes reads a function's notes, with or without the deferred ones. It skips any that it cannot use.
@@ -80,9 +81,9 @@ func (s *Store) Notes(ctx context.Context, function fleet.Function, deferredToo 
 	if deferredToo {
 		prefix = ""
 	}
-	err = query(ctx, s, pk, prefix, func(sk string, r Record[Note]) {
-		if r.Err == nil {
-			notes = append(notes, LeftNote{Note: r.Value, ID: r.revision, at: address{pk, sk}})
+	err = query(ctx, s, pk, prefix, func(sk string, r Record[LeftNote]) {
+		if r.Value.ID, r.Value.at = r.revision, (address{pk, sk}); r.Err == nil {
+			notes = append(notes, r.Value)
 		}
 	})
 	return notes, err

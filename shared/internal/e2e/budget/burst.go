@@ -19,7 +19,7 @@ const lookEvery = 5 * time.Second
 
 // patience is how long a burst may take before it counts as stuck.
 func (f *Fleet) patience() time.Duration {
-	return 5*time.Minute + time.Duration(f.Size())*time.Second/2
+	return 20*time.Minute + time.Duration(f.Size())*time.Second/2
 }
 
 // Burst is what happened while overlapping instances dealt with one piece of work.

@@ -3,11 +3,19 @@ package reconcile
 import (
 	"context"
 	"slices"
+	"time"
 
 	"github.com/ngkeeper/ngkeeper/shared/internal/aws/awsio"
 	"github.com/ngkeeper/ngkeeper/shared/internal/aws/store"
 	"github.com/ngkeeper/ngkeeper/shared/internal/engine/trigger"
 	"github.com/ngkeeper/ngkeeper/shared/internal/fleet"
+)
+
+const (
+	// deferredLasts is how long a deferred note is worth a look. By then the sweep has asked for whatever is left to do.
+	deferredLasts = 3 * time.Minute
+	// deletedAtOnce bounds the notes that are deleted between two rounds, so that a backlog holds up no new work.
+	deletedAtOnce = 200
 )
 
 // notesFor says where an event points, with one note for each priority.
@@ -36,6 +44,10 @@ func notesFor(t trigger.Trigger) (notes []store.Note) {
 func (r *run) takeNotes(ctx context.Context) {
 	for _, note := range r.newNotes(ctx, r.queue.empty()) {
 		r.taken[note.ID] = true
+		if note.Priority == store.Deferred && r.Now().Sub(note.Left) > deferredLasts {
+			r.queue.add(&task{stored: &note}) // It names nothing, so it is only deleted.
+			continue
+		}
 		r.queue.add(&task{Note: note.Note, stored: &note})
 		r.listings.DropAll() // The note may be about an edit that came after them.
 	}
@@ -57,7 +69,7 @@ func (r *run) newNotes(ctx context.Context, deferredToo bool) []store.LeftNote {
 func (r *run) deleteFinished(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, awsio.AttemptTimeout)
 	defer cancel()
-	finished := r.queue.takeFinished()
+	finished := r.queue.takeFinished(deletedAtOnce)
 	errs := make([]error, len(finished))
 	r.Each(len(finished), func(i int) {
 		if note := finished[i].stored; note != nil {
@@ -67,11 +79,14 @@ func (r *run) deleteFinished(ctx context.Context) {
 	r.triage(ctx, "deleting a note", errs...)
 }
 
-// leaveUnfinished leaves notes of what there was no time for, and of no more than that.
+// leaveUnfinished leaves notes of what there was no time for. A job that has been put last is left to the sweep,
+// since the note would give it back its priority.
 func (r *run) leaveUnfinished(ctx context.Context) {
 	for _, t := range r.queue.tasks {
 		rest := t.Note
-		rest.Nodegroups = slices.DeleteFunc(slices.Clone(t.Nodegroups), func(key fleet.Key) bool { return !r.queue.has(key) })
+		rest.Nodegroups = slices.DeleteFunc(slices.Clone(t.Nodegroups), func(key fleet.Key) bool {
+			return !r.queue.has(key) || r.queue.jobs[key].priority < t.Priority
+		})
 		if t.stored != nil && len(rest.Nodegroups) == len(t.Nodegroups) {
 			continue
 		}

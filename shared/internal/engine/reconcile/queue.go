@@ -99,6 +99,13 @@ func (q *queue) next(now time.Time, size int) (round []*job) {
 	return round
 }
 
+// urgentBeyond reports whether an urgent job is waiting for a round after this one.
+func (q *queue) urgentBeyond(round []*job) bool {
+	return slices.ContainsFunc(slices.Collect(maps.Values(q.jobs)), func(j *job) bool {
+		return j.priority == store.Urgent && !slices.Contains(round, j)
+	})
+}
+
 // due is when the first job that is waiting can go on. It is zero if something can be done now.
 func (q *queue) due() time.Time {
 	if len(q.jobs) == 0 || slices.ContainsFunc(q.tasks, func(t *task) bool { return !t.found }) {
@@ -107,10 +114,10 @@ func (q *queue) due() time.Time {
 	return slices.MinFunc(slices.Collect(maps.Values(q.jobs)), func(a, b *job) int { return a.notBefore.Compare(b.notBefore) }).notBefore
 }
 
-// takeFinished takes out the tasks that have no job left.
-func (q *queue) takeFinished() (finished []*task) {
+// takeFinished takes out up to limit of the tasks that have no job left.
+func (q *queue) takeFinished(limit int) (finished []*task) {
 	q.tasks = slices.DeleteFunc(q.tasks, func(t *task) bool {
-		done := t.found && !slices.ContainsFunc(t.keys, q.has)
+		done := len(finished) < limit && t.found && !slices.ContainsFunc(t.keys, q.has)
 		if done {
 			finished = append(finished, t)
 		}

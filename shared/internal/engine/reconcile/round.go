@@ -71,6 +71,13 @@ func (r *run) round(ctx context.Context, jobs []*job) {
 
 	planned := slices.DeleteFunc(slices.Clone(leased), func(v *visit) bool { return v.work == nil })
 	slices.SortStableFunc(planned, func(a, b *visit) int { return cmp.Compare(b.work.Urgency, a.work.Urgency) })
+	if r.queue.urgentBeyond(jobs) {
+		for _, v := range planned {
+			if v.work.Urgency == plan.Bookkeeping {
+				v.steps = nil // Taking tags off is slow, and the sweep will ask again.
+			}
+		}
+	}
 	r.Each(len(planned), func(i int) { r.makeSteps(ctx, planned[i]) })
 	r.Each(len(leased), func(i int) {
 		v := leased[i]

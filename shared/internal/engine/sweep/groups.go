@@ -49,10 +49,11 @@ func (s *sweep) reviewGroups(ctx context.Context) {
 			revisions = append(revisions, s.judge(g, p)...)
 		} else {
 			routine = append(routine, g)
+			addWork(early, g.Key, p)
 		}
 	}
 	// Describing this many takes a while. The functions read for themselves, so their work need not wait for it.
-	if len(suspects) > batchSize {
+	if len(suspects)+len(routine) > batchSize {
 		s.askEarly(ctx, early)
 	}
 	s.commit(ctx, revisions)

@@ -18,8 +18,8 @@ import (
 )
 
 const (
-	// repairLimit is a little more than one invocation can do within the rate limits.
-	repairLimit = 500
+	// repairLimit keeps a function busy until the next request, although part of each is done by the time it arrives.
+	repairLimit = 750
 	// repairsInTurn of those go round everything that has work, whatever its urgency, so that nothing starves.
 	repairsInTurn = 10
 	// denialLasts is how long a function's denial counts without being met again.

@@ -12,7 +12,7 @@ import (
 func TestRepairsGoByUrgencyAndNoneStarves(t *testing.T) {
 	var jobs []job
 	urgencies := map[fleet.Key]plan.Urgency{}
-	for i := range 2000 {
+	for i := range 4 * repairLimit {
 		j := job{fleet.Key{Cluster: "prod", Name: fmt.Sprintf("g%04d", i)}, plan.Retry + plan.Urgency(i%4)}
 		jobs, urgencies[j.key] = append(jobs, j), j.urgency
 	}

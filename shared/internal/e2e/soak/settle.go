@@ -81,7 +81,10 @@ func (t *trial) sweepUntilSilent() *judge.Violation {
 		t.deliverAll()
 		t.Advance(time.Minute)
 		if slices.ContainsFunc(t.CallsSince(from), func(c awssim.Call) bool { return c.Write && c.Nodegroup != "" && c.ErrorCode != "" }) {
-			limit = mostSweepsIfRefused
+			limit = max(limit, mostSweepsIfRefused)
+			if silent > 0 && sweeps == mostSweepsIfRefused {
+				limit++ // A retry after a rest is no sign of unrest, even in the last sweep.
+			}
 		}
 		if busy := t.judge.Busy(from, t.circumstances); busy == "" {
 			silent++

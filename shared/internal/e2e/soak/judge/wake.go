@@ -88,6 +88,9 @@ func (v *view) mayHaveSaved() {
 	if v.owed != nil && !tagged && v.tagMeddled && live != v.owed.left {
 		v.forgive() // To ngkeeper, its record may look like an old backup.
 	}
+	if v.owed != nil && tagged && slices.Contains(v.othersTags, tag) {
+		v.forgive() // It was forged while the group went down, and a readable tag beats the table.
+	}
 	v.noteWoken(live)
 }
 
@@ -122,7 +125,13 @@ func (v *view) noteWoken(sizes awssim.Sizes) {
 	if v.intent.Enforcers(model.Max) != nil || sizes.Max >= v.owed.Max {
 		v.owed.Max = 0
 	}
-	if !v.intent.InEnforcedWindow(v.now) && !v.owed.unpaid(v.intent, sizes, v.now) {
+	if v.intent.InEnforcedWindow(v.now) {
+		return
+	}
+	if sizes.Desired >= v.owed.Desired {
+		v.owed.Desired = 0 // From here on it is the autoscaler's, even if a bound is still to come.
+	}
+	if !v.owed.unpaid(v.intent, sizes, v.now) {
 		v.forgive()
 	}
 }

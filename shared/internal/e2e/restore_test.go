@@ -155,3 +155,22 @@ func TestWhatTheFirstReleaseBeganIsFinished(t *testing.T) {
 		w.expectNotified()
 	})
 }
+
+func TestABackupFromAWakeUpThatWasUnderWayLosesNoBound(t *testing.T) {
+	plainly(t, func(w *world) {
+		w.sleepByDefault("2/6/10")
+		w.resizeByHand("dev", "2/3/10")
+		mend := w.spoil("UpdateNodegroupConfig", throttled)
+		w.skipTo(dawn)
+		w.run(2 * time.Minute)
+		backup := w.Items()
+		mend()
+		w.takeWrites()
+		w.expectAfter(settling, "dev resize 2/6/10")
+		w.skipTo("2026-01-06 20:00")
+		w.expectAfter(settling, "dev resize 0/0/1")
+		w.restoreTable(backup)
+		w.skipTo("2026-01-07 07:00")
+		w.expectAfter(settling, "dev resize 2/6/10")
+	})
+}

@@ -270,3 +270,30 @@ func TestBoundsFromADocumentThatNeverTookEffectDoNotReplaceTheSavedOnes(t *testi
 		w.expectAfter(settling, "dev resize 2/6/10")
 	})
 }
+
+func TestAGroupThatHasItsNodesBackShrinksAllTheWayWithConsent(t *testing.T) {
+	plainly(t, func(w *world) {
+		w.sleepByDefault("2/4/10")
+		w.resizeByHand("dev", "1/6/8")
+		w.skipTo(dawn)
+		w.intend("dev", "size: {min: 1, desired: 3, shrinkFrom: 6}")
+		w.expectAfter(settling, "dev resize 1/3/10")
+	})
+}
+
+func TestANightThatIsRefusedKeepsABoundThatIsStillToBeGivenBack(t *testing.T) {
+	plainly(t, func(w *world) {
+		w.sleepByDefault("2/4/10")
+		w.resizeByHand("dev", "0/6/10")
+		mend := w.spoil("UpdateNodegroupConfig", denied)
+		w.skipTo(dawn)
+		w.run(2 * time.Minute)
+		w.resizeByHand("dev", "0/3/10")
+		w.skipTo("2026-01-06 20:00")
+		w.run(7 * time.Minute)
+		w.skipTo("2026-01-07 07:00")
+		mend()
+		w.takeWrites()
+		w.expectAfter(2*settling, "dev resize 2/3/10")
+	})
+}

@@ -156,6 +156,11 @@ func (w *world) autoscale(name string, desired int) {
 	w.must(w.Autoscale(keyOf(name).Cluster, keyOf(name).Name, desired))
 }
 
+func (w *world) resizeByHand(name, size string) {
+	w.t.Helper()
+	w.must(w.ResizeASG(operator, cluster, name, sizes(size)))
+}
+
 func (w *world) asg(name string) awssim.ASG {
 	w.t.Helper()
 	group, ok := w.Group(keyOf(name).Cluster, keyOf(name).Name)

@@ -83,8 +83,7 @@ func (m *EnforceMemory) recall(g group) {
 		if record.Tagged = true; !record.knowsLeft(g.selfManaged()) {
 			record.Left = live
 		}
-		// Sleep has lowered max since the record was stored, so the table is a backup from earlier in the same absence.
-		if live.Max < record.Left.Max && live.Max == sleepingSizes(g, live.Min).Max {
+		if record.predatesSleep(g) {
 			fromTag := recordFromTag(g, tag).Saved
 			record.Saved.Min, record.Saved.Max, record.Left = cmp.Or(record.Saved.Min, fromTag.Min), cmp.Or(record.Saved.Max, fromTag.Max), live
 		}
@@ -94,11 +93,19 @@ func (m *EnforceMemory) recall(g group) {
 			m.SleptAt = g.Now
 		}
 	case record == nil || (readable && record.Tag == tag):
+	case readable && m.Spent[len(m.Spent)-1].Tag == tag && !pending: // It was written for a resize that was refused.
 	case record.Tagged && !record.untouched(live):
 		m.Away, m.SeenAwake = nil, true // The tag has come off and the group has moved on, so the table is an old backup.
 	case pending && record.Tag == (fleet.Sizes{}) && record.Saved.Desired != nil:
 		m.editAway().Tag = tagOf(record.Saved, live) // The first release wrote no tag.
 	}
+}
+
+// predatesSleep reports whether sleep has lowered a bound since the record was stored, which makes the table a backup.
+func (a *Away) predatesSleep(g group) bool {
+	live := g.ASG.Sizes
+	unsaved := (a.Saved.Min == nil && live.Min < a.Tag.Min) || (a.Saved.Max == nil && live.Max < a.Tag.Max)
+	return live.Max == sleepingSizes(g, live.Min).Max && (live.Max < a.Left.Max || (a.Asleep && unsaved))
 }
 
 // recordFromTag trusts the tag only to grow the group, since anyone who may tag the group could have written it.

@@ -29,7 +29,7 @@ func fitSizes(g group, all targets, base int, unknownShrink time.Time) result {
 	f.fitMax()
 	f.fitMin()
 	f.fitDesired()
-	if t := f.wake; t != nil && min(t.value, f.next.Max) > f.next.Desired {
+	if t := f.wake; t != nil && min(t.value, f.next.Max) > f.most() {
 		f.moveDesired(min(t.value, f.next.Max), t, t.Why)
 	}
 	if t := f.max; f.next.Desired > f.next.Max {
@@ -96,6 +96,10 @@ func (f *fitting) fitDesired() {
 		}
 	}
 }
+
+// most is the desired size that a wake-up is measured against. A group that has its nodes back needs no waking, even
+// if this resize shrinks it with consent.
+func (f *fitting) most() int { return max(f.live.Desired, f.next.Desired) }
 
 func (f *fitting) moveDesired(to int, by *target, why string) {
 	f.next.Desired, f.desiredBy, f.desiredWhy = to, by, why
@@ -182,6 +186,6 @@ func (f *fitting) step() Step {
 			step.RequestKey, step.Request = t.requestKey, t.requestValue
 		}
 	}
-	step.Wakes = f.wake != nil && f.next.Desired >= min(f.wake.value, f.next.Max)
+	step.Wakes = f.wake != nil && f.most() >= min(f.wake.value, f.next.Max)
 	return step
 }

@@ -226,7 +226,7 @@ func TestOptingOutWhileAsleepIsWarnedOfAndThenOverdue(t *testing.T) {
 		},
 		"the option goes off, and a person resizes it": {
 			func(w *world) { w.Redeploy(plan.Options{}) },
-			func(w *world) { w.must(w.ResizeASG(operator, cluster, "web", sizes("2/4/10"))) },
+			func(w *world) { w.resizeByHand("web", "2/4/10") },
 			"SelfManaged is off", nil,
 		},
 	} {

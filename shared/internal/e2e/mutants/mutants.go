@@ -165,5 +165,5 @@ var mutants = []mutant{
 	{"sleep goes ahead under windows that are in dispute", sleep, "plan/policy.go",
 		`case s.disputed:`, `case false:`},
 	{"a backup from earlier in the night hides the tag's max", awakeTag, "plan/awaketag.go",
-		`if live.Max < record.Left.Max && `, `if false && `},
+		`(live.Max < a.Left.Max || `, `(false || `},
 }

@@ -59,7 +59,7 @@ func (p *Plan) compare(g group) result {
 	enforce.noteOtherWriter(g.Caller, g.Now)
 	var conflicts []Finding
 	g.sources, conflicts = decide(g, apply, enforce)
-	out.findings = append(out.findings, conflicts...)
+	out.findings, p.Restraints = append(out.findings, conflicts...), g.restraints()
 	for _, compare := range applySettings {
 		out.add(apply.permit(g, compare(g, *apply)))
 	}

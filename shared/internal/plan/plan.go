@@ -82,6 +82,8 @@ type Plan struct {
 	NextEdge *timetable.Edge
 	// Period is the one that the group follows. It is Own where sleep may not take the group down.
 	Period timetable.Period
+	// Restraints say, for each field that may take nothing away, why not.
+	Restraints map[intent.Field]string
 	// Asleep reports whether a window or sleep is in force, or sizes are still to be given back.
 	Asleep bool
 	// SizesStale means that the sizes read are still those from before an update that has ended.

@@ -48,6 +48,15 @@ func (s source) restraint() (why string, restrained bool) {
 	return "", false
 }
 
+func (g group) restraints() (all map[intent.Field]string) {
+	for field, from := range g.sources {
+		if why, restrained := from.restraint(); restrained {
+			put(&all, field, why)
+		}
+	}
+	return all
+}
+
 // remedy is the way out of a restraint: edit, unless a valid edit alone would not do.
 func (s source) remedy(edit string) string {
 	if s.forNodegroups && !s.doc.Invalid() {

@@ -39,7 +39,7 @@ func scheduleOf(m intent.Merged, options plan.Options) Schedule {
 			if doc.ReportOnly() {
 				caveat("%s is in report mode, so it changes nothing", doc.ID)
 			} else if doc.Invalid() {
-				caveat("%s is invalid, so its last valid version is drawn, which removes no node", doc.ID)
+				caveat("%s is invalid, so its last valid version is drawn", doc.ID)
 			}
 		}
 	}
@@ -51,6 +51,17 @@ func scheduleOf(m intent.Merged, options plan.Options) Schedule {
 		caveat("%s pauses all changes until %s", m.Pause.ID, m.Pause.Spec.PauseUntil.In(s.Zone()).Format("Mon 2 Jan 15:04 MST"))
 	}
 	return s
+}
+
+// noteRestraints adds what the planner says of a sleep or a window that may remove no node.
+func (s *Schedule) noteRestraints(restraints map[intent.Field]string) {
+	if why, restrained := restraints[intent.FieldSleep]; restrained && s.Sleeps() {
+		s.Caveats = append(s.Caveats, "sleep removes no node: "+why)
+	}
+	consents := slices.ContainsFunc(s.enforcedWindows(), func(w intent.Window) bool { return w.Size.ShrinkFrom != nil })
+	if why, restrained := restraints[intent.FieldSchedules]; restrained && consents {
+		s.Caveats = append(s.Caveats, "no window removes a node: "+why)
+	}
 }
 
 // Between is the timetable's, less any size of a window that another document decides.
@@ -113,6 +124,7 @@ func (g *Group) setSchedule(saved, docs intent.Set, options plan.Options, now ti
 		return
 	}
 	g.Schedule = scheduleOf(docs.Merge(g.Key, g.Nodegroup, now), options)
+	g.Schedule.noteRestraints(g.Restraints)
 	g.InForce = g.Schedule.At(now)
 	was := scheduleOf(saved.Merge(g.Key, g.Nodegroup, now), options)
 	if was.rules() == g.Schedule.rules() {

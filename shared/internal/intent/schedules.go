@@ -1,6 +1,7 @@
 package intent
 
 import (
+	"slices"
 	"strings"
 	"time"
 )
@@ -33,6 +34,23 @@ func (w Window) Shrinks(own Size) bool {
 	lowers := below(w.Size.Min, own.Min) || below(w.Size.Max, own.Max)
 	raises := below(own.Min, w.Size.Min) || below(own.Max, w.Size.Max)
 	return w.Size.ShrinkFrom != nil || (lowers && !raises)
+}
+
+// WindowSize is the part of a window's size that applies. Its min and max count only where its document decides that
+// bound. Its desired gives way to a pin in another document, and to a conflict.
+func (m Merged) WindowSize(w Window) WindowSize {
+	decides := func(c Choice[int]) bool { return c.Doc != nil && slices.Contains(c.Highest, m.Schedules.Doc.ID) }
+	size := w.Size
+	if !decides(m.Min) {
+		size.Min = nil
+	}
+	if !decides(m.Max) {
+		size.Max = nil
+	}
+	if pinned := m.Desired.Doc != nil && m.Desired.Doc.Spec.Size.Pinned; m.Desired.Conflict() || (pinned && !decides(m.Desired)) {
+		size.Desired = nil
+	}
+	return size
 }
 
 func below(a, b *int) bool { return a != nil && b != nil && *a < *b }

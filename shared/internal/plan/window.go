@@ -28,7 +28,7 @@ func (m *EnforceMemory) opening(g group, p period) time.Time {
 
 // windowTargets puts the window's sizes in place of its document's own.
 func (m *EnforceMemory) windowTargets(g group, p period, all targets) targets {
-	size, opened := p.Window.Size, m.opening(g, p)
+	size, opened := g.intent.WindowSize(p.Window), m.opening(g, p)
 	of := func(field intent.Field, value int, own *target) *target {
 		from := p.source
 		if own != nil {
@@ -41,22 +41,18 @@ func (m *EnforceMemory) windowTargets(g group, p period, all targets) targets {
 		t.consent, t.scheduled = consent{upTo: size.ShrinkFrom, given: opened, from: timetable.InWindow}, true
 		return t
 	}
-	decides := func(choice intent.Choice[int]) bool {
-		return choice.Doc != nil && slices.Contains(choice.Highest, p.Document.ID)
-	}
-
-	if size.Min != nil && decides(g.intent.Min) {
+	if size.Min != nil {
 		all.min = of(intent.FieldMin, *size.Min, all.min)
 	}
-	if size.Max != nil && decides(g.intent.Max) {
+	if size.Max != nil {
 		all.max = of(intent.FieldMax, *size.Max, all.max)
 	}
-	if size.Desired == nil {
+	if p.Window.Size.Desired == nil {
 		return all
 	}
-	t := of(intent.FieldDesired, *size.Desired, nil)
+	t := of(intent.FieldDesired, *p.Window.Size.Desired, nil)
 	t.makeRequest(string(p.Document.ID)+"#"+p.Window.Name, opened.Format(time.RFC3339), g.ASG.Sizes.Desired)
-	if (all.desired.isPinned() && !decides(g.intent.Desired)) || g.intent.Desired.Conflict() {
+	if size.Desired == nil {
 		m.Overruled = t.requestValue
 		return all
 	}

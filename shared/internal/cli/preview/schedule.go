@@ -66,21 +66,10 @@ func (s *Schedule) noteRestraints(restraints map[intent.Field]string) {
 
 // Between is the timetable's, less any size of a window that another document decides.
 func (s Schedule) Between(from, to time.Time) []timetable.Period {
-	periods, m := s.Timetable.Between(from, to), s.merged
-	for i := range periods {
-		p := &periods[i]
-		if p.Kind != timetable.InWindow {
-			continue
-		}
-		decides := func(c intent.Choice[int]) bool { return c.Doc != nil && slices.Contains(c.Highest, p.Document.ID) }
-		if !decides(m.Min) {
-			p.Window.Size.Min = nil
-		}
-		if !decides(m.Max) {
-			p.Window.Size.Max = nil
-		}
-		if m.Desired.Conflict() || (m.Desired.Doc != nil && m.Desired.Doc.Spec.Size.Pinned && !decides(m.Desired)) {
-			p.Window.Size.Desired = nil
+	periods := s.Timetable.Between(from, to)
+	for i, p := range periods {
+		if p.Kind == timetable.InWindow {
+			periods[i].Window.Size = s.merged.WindowSize(p.Window)
 		}
 	}
 	return periods

@@ -7,8 +7,6 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/kballard/go-shellquote"
-
 	"github.com/ngkeeper/ngkeeper/shared/internal/fleet"
 	"github.com/ngkeeper/ngkeeper/shared/internal/intent"
 )
@@ -125,11 +123,11 @@ func whatKeepsInstances(g group, inService bool, hooked fleet.Instances) (why, f
 		return ": Terminate is suspended", "Take Terminate out of suspendedProcesses if a document lists it, or run: " + resumeCommand(g.ASG.Name, fleet.Terminate)
 	case inService && len(protected) > 0:
 		return ": scale-in protection is on for " + abridge(idsOf(protected)), "Nothing, if their work must finish. To let one go: " +
-			groupCommand(g, "set-instance-protection", "--no-protected-from-scale-in", "--instance-ids", protected[0].ID)
+			groupCommand(g.ASG.Name, "set-instance-protection", "--no-protected-from-scale-in", "--instance-ids", protected[0].ID)
 	case len(hooked) > 0:
-		return ": a lifecycle hook holds " + abridge(idsOf(hooked)), "See which hook, and why nothing completes it: " + groupCommand(g, "describe-lifecycle-hooks")
+		return ": a lifecycle hook holds " + abridge(idsOf(hooked)), "See which hook, and why nothing completes it: " + groupCommand(g.ASG.Name, "describe-lifecycle-hooks")
 	}
-	return "", "See why they do not end: " + groupCommand(g, "describe-scaling-activities")
+	return "", "See why they do not end: " + groupCommand(g.ASG.Name, "describe-scaling-activities")
 }
 
 func idsOf(instances fleet.Instances) (ids []string) {
@@ -139,14 +137,10 @@ func idsOf(instances fleet.Instances) (ids []string) {
 	return ids
 }
 
-func groupCommand(g group, command string, args ...string) string {
-	return shellquote.Join(append([]string{"aws", "autoscaling", command, "--auto-scaling-group-name", g.ASG.Name}, args...)...)
-}
-
 func launchFix(g group) string {
 	switch listed := g.intent.Processes; {
 	case !slices.Contains(g.ASG.Suspended, fleet.Launch):
-		return "See why launches fail: " + groupCommand(g, "describe-scaling-activities")
+		return "See why launches fail: " + groupCommand(g.ASG.Name, "describe-scaling-activities")
 	case listed.Doc != nil && slices.Contains(listed.Value, fleet.Launch):
 		return fmt.Sprintf("Launch is suspended, so no instance starts. Take it out of suspendedProcesses in %s.", listed.Doc.ID)
 	}

@@ -67,14 +67,6 @@ func unhealthy(g group, blockers []fleet.Process) Finding {
 	return finding
 }
 
-func resumeCommand(asg string, processes ...fleet.Process) string {
-	words := []string{"aws", "autoscaling", "resume-processes", "--auto-scaling-group-name", asg, "--scaling-processes"}
-	for _, process := range processes {
-		words = append(words, string(process))
-	}
-	return shellquote.Join(words...)
-}
-
 func checkStuck(g group, pending *Pending) (out result) {
 	status := g.Nodegroup.Status
 	finding := Finding{Reason: UpdateStuck, Live: string(status)}
@@ -95,7 +87,7 @@ func checkStuck(g group, pending *Pending) (out result) {
 		return out
 	case g.selfManaged() && running && !g.StatusSince.IsZero() && g.Now.Sub(g.StatusSince) >= statusStuck:
 		finding.Message = fmt.Sprintf("An instance refresh has held a change back since %s.", clockTime(g.StatusSince))
-		finding.Fix = "See what it is waiting for: " + shellquote.Join("aws", "autoscaling", "describe-instance-refreshes", "--auto-scaling-group-name", g.Key.Name)
+		finding.Fix = "See what it is waiting for: " + groupCommand(g.Key.Name, "describe-instance-refreshes")
 		out.flag(finding)
 		return out
 	case !g.selfManaged() && status.Passing() && !g.StatusSince.IsZero() && g.Now.Sub(g.StatusSince) >= statusStuck:

@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/kballard/go-shellquote"
-
 	"github.com/ngkeeper/ngkeeper/shared/internal/fleet"
 	"github.com/ngkeeper/ngkeeper/shared/internal/intent"
 )
@@ -93,7 +91,7 @@ func (m *EnforceMemory) checkOptedOut(g group) (out result) {
 	}
 	if mend += ", or resize it by hand"; record.Saved.Desired != nil {
 		own := tagOf(record.Saved, live)
-		mend += ": " + shellquote.Join("aws", "autoscaling", "update-auto-scaling-group", "--auto-scaling-group-name", g.ASG.Name,
+		mend += ": " + groupCommand(g.ASG.Name, "update-auto-scaling-group",
 			"--min-size", strconv.Itoa(own.Min), "--desired-capacity", strconv.Itoa(own.Desired), "--max-size", strconv.Itoa(own.Max))
 	}
 	if g.Now.Before(record.Due) {

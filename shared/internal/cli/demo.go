@@ -9,7 +9,7 @@ import (
 func (a *app) demoCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "demo",
-		Short: "Watch the functions mend five common problems, on a simulator",
+		Short: "Watch the functions mend common problems, on a simulator",
 		Long: `Runs the three real functions against a simulated account, and tells what went
 wrong, what the intent says, what ngkeeper did and how the nodegroup ended up.
 It needs no file, credentials or network.`,

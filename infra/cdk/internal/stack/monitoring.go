@@ -62,7 +62,7 @@ func (b *builder) addDashboard(alarms []interfacesawscloudwatch.IAlarmRef) {
 			{cloudwatch.NewAlarmStatusWidget(&cloudwatch.AlarmStatusWidgetProps{Title: new("Alarms"), Alarms: &alarms, Width: new(24.0)})},
 			{
 				graph("Nodegroups", metric("Nodegroups", "Maximum"), metric("Drifted", "Maximum"), metric("Blocked", "Maximum"), metric("Unknown", "Maximum")),
-				graph("Sweeps and changes", metric("Sweeps", "Sum"), metric("Changes", "Sum")),
+				graph("Sweeps, changes and denials", metric("Sweeps", "Sum"), metric("Changes", "Sum"), metric("Denied", "Sum")),
 			},
 			{graph("Function errors", errors...), graph("Longest invocation", durations...)},
 		},

@@ -33,9 +33,11 @@ var (
 	roleARN    = regexp.MustCompile(`^arn:[a-z-]+:iam::(\d{12}):role/[!-~]+$`)
 )
 
+const emptyAccountFile = "the file is empty. Write account and region in it, or delete it."
+
 // NamesAccount reports whether a file called ngkeeper.yaml has the key account, which no document can have.
 func NamesAccount(text []byte) bool {
-	root, problem := readTree(text)
+	root, problem := readTree(text, emptyAccountFile)
 	if problem != nil {
 		return accountKey.Match(text) // So that its mistake is reported as what it is.
 	}
@@ -46,7 +48,7 @@ func NamesAccount(text []byte) bool {
 
 // ParseAccount reads an ngkeeper.yaml. It gives either the Account, or every problem in line order.
 func ParseAccount(text []byte) (*Account, []Problem) {
-	root, problem := readTree(text)
+	root, problem := readTree(text, emptyAccountFile)
 	if problem != nil {
 		return nil, []Problem{*problem}
 	}

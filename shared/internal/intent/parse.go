@@ -44,7 +44,7 @@ func (r *reader) document(text []byte) *Spec {
 }
 
 func (r *reader) storable(text []byte) *Spec {
-	root, problem := readTree(text)
+	root, problem := readTree(text, "the document is empty. Set a field, such as suspendedProcesses: [AZRebalance], or write {} to manage nothing.")
 	if problem != nil {
 		r.problems = []Problem{*problem}
 		return nil

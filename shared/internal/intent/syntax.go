@@ -49,8 +49,8 @@ func lineAt(text []byte, offset int) int {
 	return 1 + bytes.Count(text[:offset], []byte("\n"))
 }
 
-// readTree gives the root of the one document in text, within the limits.
-func readTree(text []byte) (*yaml.Node, *Problem) {
+// readTree gives the root of the one document in text, within the limits. ifEmpty is the message for text with no value.
+func readTree(text []byte, ifEmpty string) (*yaml.Node, *Problem) {
 	text = bytes.TrimPrefix(text, []byte("\uFEFF"))
 	read := readYAML
 	if json.Valid(text) {
@@ -61,7 +61,7 @@ func readTree(text []byte) (*yaml.Node, *Problem) {
 		return nil, problem
 	}
 	if root == nil || isNull(root) {
-		return nil, problemf(1, "the document is empty. Set a field, such as suspendedProcesses: [AZRebalance], or write {} to manage nothing.")
+		return nil, problemf(1, "%s", ifEmpty)
 	}
 	return root, new(expansion).check(root, 1)
 }

@@ -96,9 +96,6 @@ func misplacedAccountFile(path string) string {
 	if intent.NamesAccount([]byte(text)) {
 		return "an account's directory takes one " + AccountFile + ", at its top, and an included directory takes none. Delete this file, or move its directory."
 	}
-	if strings.TrimSpace(text) == "" {
-		return "the file is empty. Write account and region in it, or delete it."
-	}
 	_, problems := intent.ParseAccount([]byte(text))
 	return problems[0].Message // At the least, account is missing.
 }

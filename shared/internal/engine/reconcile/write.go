@@ -11,6 +11,7 @@ import (
 	"github.com/ngkeeper/ngkeeper/shared/internal/aws/awsio"
 	"github.com/ngkeeper/ngkeeper/shared/internal/engine/observe"
 	"github.com/ngkeeper/ngkeeper/shared/internal/plan"
+	"github.com/ngkeeper/ngkeeper/shared/internal/plan/sizes"
 )
 
 const (
@@ -73,7 +74,7 @@ func (v *visit) cause(step plan.Step) string {
 
 // whileFresh gives a context in which the step's call starts only while what it rests on is fresh.
 func whileFresh(ctx context.Context, look *observe.Look, step plan.Step) context.Context {
-	if step.Effect().TakesAway() {
+	if step.Effect().TakesAway() || step.Edge == sizes.ToSleep {
 		ctx = awsio.Until(ctx, look.Ended.Add(listingLasts))
 	}
 	return awsio.Until(ctx, look.Read.Add(readLasts))

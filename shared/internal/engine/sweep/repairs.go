@@ -100,7 +100,7 @@ func (s *sweep) jobFromNotes(ctx context.Context, function fleet.Function) []job
 	for _, note := range notes {
 		at := slices.IndexFunc(groups, func(g *observe.Group) bool {
 			return g.Key.Cluster == note.Cluster || slices.Contains(note.Nodegroups, g.Key) ||
-				slices.ContainsFunc(g.ASGs, func(asg *fleet.ASG) bool { return slices.Contains(note.ASGs, asg.Name) })
+				(g.ASG() != nil && slices.Contains(note.ASGs, g.ASG().Name))
 		})
 		if at >= 0 {
 			return []job{{groups[at].Key, plan.Bookkeeping}}

@@ -86,7 +86,7 @@ func (m *EnforceMemory) End(result Result, now time.Time) {
 	case Applied:
 		m.resized(pending.Step, pending.At)
 	case Uncertain:
-		if m.Memory = m.ResizeUnknown(pending.Step.Move); pending.Step.Effect() == RemovesNodes {
+		if pending.Step.Effect() == RemovesNodes {
 			m.UnknownShrink = pending.At
 		}
 	default:

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/ngkeeper/ngkeeper/shared/internal/fleet"
 	"github.com/ngkeeper/ngkeeper/shared/internal/intent"
@@ -16,6 +17,9 @@ func advance(in Input, trusted bool, s stack, r resolution, g goal) Decision {
 	next := in.Memory
 	next.Saved, next.Spent, next.SeenAwake = s.saved, s.spent, s.seenAwake
 	next.Requests, next.Consents, next.SleptAt, next.Reopened, next.Overruled = s.requests, s.consents, s.sleptAt, s.reopened, s.overruled
+	if in.live() != (fleet.Sizes{}) {
+		next.StoppedAt = time.Time{} // Even in an update: the group runs, so a later stop is a new one.
+	}
 	d := Decision{Trusted: trusted, Period: s.period.Period, period: s.period, due: s.due, resolution: r}
 	if trusted {
 		// A group that no document decides anything for leaves no record.
@@ -112,7 +116,7 @@ func toSave(in Input, p period, before *SavedSizes, asked winners, to stage) *Sa
 	if unknown && !removes {
 		return nil
 	}
-	if asked.min.isScheduled() && !unknown {
+	if (asked.min.isScheduled() || to.min.isScheduled()) && !unknown {
 		saved.Sizes.Min = cmp.Or(saved.Sizes.Min, &live.Min)
 	}
 	if asked.max.isScheduled() && !unknown {
@@ -125,12 +129,16 @@ func toSave(in Input, p period, before *SavedSizes, asked winners, to stage) *Sa
 		}
 		saved.Tag = fleet.Sizes{}
 	}
+	if was := saved.Sizes.Desired; removes && saved.IsAsleep() && live.Desired > *was {
+		saved.Sizes.Desired = &live.Desired // Someone else has grown the group past its saved size.
+	}
 	// A later resize can save a bound that the first did not.
 	if whole, known := saved.Whole(live); known && (saved.Tag == (fleet.Sizes{}) || (before != nil && saved.Sizes != before.Sizes)) {
 		saved.Tag = atLeast(saved.Tag, whole)
 		saved.Tagged = in.hasTag(saved.Tag)
 	}
-	saved.Document, saved.Due, saved.LastSet, saved.Phase = p.source.Doc.ID, p.Until, to.sizes, max(saved.Phase, InWindow)
+	saved.Document, saved.Due, saved.Phase = p.source.Doc.ID, p.Until, max(saved.Phase, InWindow)
+	saved.SetFrom, saved.LastSet = live, to.sizes
 	if p.Kind == timetable.Asleep {
 		saved.Phase = Asleep
 	}

@@ -2,6 +2,8 @@ package sizes
 
 import (
 	"fmt"
+	"slices"
+	"time"
 
 	"github.com/ngkeeper/ngkeeper/shared/internal/intent"
 	"github.com/ngkeeper/ngkeeper/shared/internal/plan/terms"
@@ -49,12 +51,15 @@ func checkWakeUp(in Input, p period, saved *SavedSizes, r resolution) (report te
 			report.Note("it will not get its own sizes back at %s, unless this ends first: %s", p.clock(saved.Due), hold.Text)
 		}
 	}
-	if p.away() || r.goal.wake == nil {
+	if r.goal.wake == nil || (p.away() && !stillAsleep(in.live(), r.goal)) {
 		return report
 	}
 	live, wake := in.live(), r.goal.wake.change(in.live())
 	finding := terms.Finding{Reason: terms.WakeOverdue, Field: intent.FieldSchedules, Document: saved.Document, Wanted: wake.To, Live: wake.From}
-	ended := "The window closed"
+	ended, due := "The window closed", saved.Due
+	if p.away() { // A window or a floor wakes it, and saved.Due is when that ends.
+		due = slices.MaxFunc([]time.Time{p.Since, floorEdge(in), p.source.Doc.Modified}, time.Time.Compare)
+	}
 	if saved.IsAsleep() {
 		ended = "Sleep ended"
 	}
@@ -62,8 +67,8 @@ func checkWakeUp(in Input, p period, saved *SavedSizes, r resolution) (report te
 	case hasNoSize(in, saved, r.goal):
 		finding.Message = fmt.Sprintf("%s, and there is no size to wake the group to: it has had %s since it was first seen, as if it was created asleep.", ended, saved.LastSet)
 		finding.Fix = fmt.Sprintf("Set size.desired and size.max, or resize the group by hand. If it is meant to stay as it is, set size.desired to %d.", live.Desired)
-	case in.Now.Sub(saved.Due) >= edgeDue:
-		finding.Message = fmt.Sprintf("%s at %s, and the group still has %s and a max of %d.", ended, terms.ClockTime(saved.Due), in.amount(live.Desired), live.Max)
+	case in.Now.Sub(due) >= edgeDue:
+		finding.Message = fmt.Sprintf("%s at %s, and the group still has %s and a max of %d.", ended, terms.ClockTime(due), in.amount(live.Desired), live.Max)
 		finding.Fix = "Run ngkeeper status on the nodegroup to see what holds it: a pause, report mode, an update, a failure or a bound."
 	default:
 		return report

@@ -133,9 +133,9 @@ func fitSizes(in Input, w winners) goal {
 func (f *fitting) fitMax() {
 	switch l, floor, unavailable := f.max, f.min, f.in.Nodegroup.MaxUnavailable; {
 	case l == nil || l.value == f.live.Max:
-	case floor != nil && !floor.isSaved() && floor.value > l.value:
+	case floor != nil && !floor.isSaved() && floor.value > l.value && l.value < f.live.Max:
 		f.conflict(l, fmt.Sprintf("below the min of %d that %s sets", floor.value, floor.document), "Make the two documents agree.")
-		f.min = nil
+		f.min = f.floorMin
 	case floor == nil && f.live.Min > l.value:
 		f.conflict(l, fmt.Sprintf("below the group's min of %d", f.live.Min), f.advise(intent.FieldMin, l, "at most"))
 	case unavailable > l.value:
@@ -155,6 +155,9 @@ func (f *fitting) fitMin() {
 		f.sizes.Min = min(l.value, f.sizes.Max)
 	case l.value > f.sizes.Max:
 		f.aboveMax(l)
+		if f.floorMin != nil && f.floorMin.value <= f.sizes.Max {
+			f.min, f.sizes.Min = f.floorMin, f.floorMin.value
+		}
 	default:
 		f.sizes.Min = l.value
 	}

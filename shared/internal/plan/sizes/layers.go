@@ -2,6 +2,7 @@ package sizes
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"time"
 
@@ -57,6 +58,10 @@ func layersOf(in Input, all periods, found recovered, trusted bool) stack {
 	}
 	if saved, shrunk := lowered(in, s.saved, own); shrunk && trusted {
 		s.recovered = s.revised(in, saved)
+	}
+	own, capping := withoutUnchosenCaps(in, s.saved, own)
+	if trusted {
+		s.report.Add(capping)
 	}
 	s.period, s.saved = p, dated(in, p, s.saved)
 	s.layers = slices.Concat(floorLayers(in, p), s.layers, own, savedLayers(in, p, s.saved))
@@ -115,6 +120,23 @@ func lowered(in Input, record *SavedSizes, own []layer) (saved SavedSizes, shrun
 		saved.Sizes.Min, saved.Tag.Min = &least, least
 	}
 	return saved, true
+}
+
+// withoutUnchosenCaps refuses a max or a pin that may remove no node, where it would keep some from coming back.
+func withoutUnchosenCaps(in Input, saved *SavedSizes, own []layer) (rest []layer, report terms.Report) {
+	if !saved.OwesDesired() || saved.Sizes.Desired == nil || in.live().Desired >= *saved.Sizes.Desired {
+		return own, report
+	}
+	rest, owed := slices.Clone(own), *saved.Sizes.Desired
+	for i, l := range own {
+		if _, restrained := l.source.Restraint(); restrained && l.refused == "" && !isReported(&l) && l.value < owed && (l.pinned || l.field == intent.FieldMax) {
+			refused := refuseShrink(in, &l, owed)
+			rest[i].refused = "held back: " + refused.why
+			message := fmt.Sprintf("%s of %d would keep %s from coming back, and %s.", l.field, l.value, in.amount(owed-l.value), refused.why)
+			report.FlagOnce(l.finding(in.live(), terms.ShrinkBlocked, message, refused.fix))
+		}
+	}
+	return rest, report
 }
 
 // dated gives the saved sizes with the time at which they are due.

@@ -73,23 +73,6 @@ func (m Memory) ResizeFailed(move Move) Memory {
 	return m
 }
 
-// ResizeUnknown gives the memory after a resize that may not have happened. A bound that it was to bring down from where
-// a window or a floor had put it may still be there, and nobody else has raised it.
-func (m Memory) ResizeUnknown(move Move) Memory {
-	if m.Saved == nil || move.Saved == nil {
-		return m
-	}
-	saved := *m.Saved
-	if was := saved.Sizes.Min; was != nil && move.Before.Min > *was {
-		saved.LastSet.Min = max(saved.LastSet.Min, move.Before.Min)
-	}
-	if was := saved.Sizes.Max; was != nil && move.Before.Max > *was {
-		saved.LastSet.Max = max(saved.LastSet.Max, move.Before.Max)
-	}
-	m.Saved = &saved
-	return m
-}
-
 // woken gives the memory of a group that has its desired size back, and now has these sizes. A saved bound may still wait.
 func (m Memory) woken(sizes fleet.Sizes, now time.Time) Memory {
 	m.SeenAwake = true

@@ -52,13 +52,17 @@ func reconcileTagAndRecord(in Input, p period, found recovered) recovered {
 	tag, readable := ReadTag(in.ASG)
 	spent := slices.ContainsFunc(found.spent, func(s SpentTag) bool {
 		// A record whose own tag is still to be written is newer than the tag that it replaces.
-		return s.Tag == tag && (s.holds(live, in.Now) || (record.OwesDesired() && !record.Tagged && !s.Removed))
+		return s.Tag == tag && (s.holds(in) || (record.OwesDesired() && !record.Tagged && !s.Removed))
 	})
 	switch {
 	case readable && record.OwesDesired() && record.Tag == tag:
 		saved := *record
-		if saved.Tagged = true; predatesSleep(in, saved) {
-			saved.Sizes, saved.LastSet = higher(saved.Sizes, savedInTag(in, p, tag).Sizes), live
+		restored := predatesSleep(in, saved)
+		if saved.Tagged = true; restored || lacksBound(saved, live) {
+			saved.Sizes = higher(saved.Sizes, savedInTag(in, p, tag).Sizes)
+		}
+		if restored {
+			saved.LastSet = live
 		}
 		found.saved, found.spent = &saved, nil
 	case readable && !spent:
@@ -66,6 +70,9 @@ func reconcileTagAndRecord(in Input, p period, found recovered) recovered {
 		// A group that has left the tag's sizes may have been taken down tonight, and is not taken down twice.
 		if saved.IsAsleep() && live != tag && (found.sleptAt.IsZero() || found.sleptAt.Before(p.Since)) {
 			found.sleptAt = in.Now
+		}
+		if record != nil {
+			record = new(raisedByOthers(in, p, *record)) // The tag does not know which bounds ngkeeper set.
 		}
 		found.saved, found.spent = nil, nil
 		return found.revised(in, joined(saved, record))
@@ -112,17 +119,19 @@ func atLeast(a, b fleet.Sizes) fleet.Sizes {
 	return fleet.Sizes{Min: least, Desired: desired, Max: max(a.Max, b.Max, desired)}
 }
 
-// raisedByOthers saves a bound that someone has raised since ngkeeper set it, so that waking does not lower it.
+// raisedByOthers saves a bound that someone else has set above the saved one, so that waking does not lower it.
 func raisedByOthers(in Input, p period, saved SavedSizes) SavedSizes {
 	if !saved.knowsLastSet(in.Nodegroup.SelfManaged) {
 		return saved
 	}
 	// A backup of the table may predate the floor that is open.
+	ownMin := []int{saved.LastSet.Min, saved.SetFrom.Min, p.Floor.Min.Nodes}
+	ownMax := []int{saved.LastSet.Max, saved.SetFrom.Max, max(p.Floor.Min.Nodes, p.Floor.Max.Nodes)}
 	live, raised := in.live(), fleet.Sizes{}
-	if was := saved.Sizes.Min; was != nil && live.Min > max(*was, saved.LastSet.Min, p.Floor.Min.Nodes) {
+	if was := saved.Sizes.Min; was != nil && live.Min > *was && !slices.Contains(ownMin, live.Min) {
 		saved.Sizes.Min, raised.Min = &live.Min, live.Min
 	}
-	if was := saved.Sizes.Max; was != nil && live.Max > max(*was, saved.LastSet.Max, p.Floor.Min.Nodes, p.Floor.Max.Nodes) {
+	if was := saved.Sizes.Max; was != nil && live.Max > *was && !slices.Contains(ownMax, live.Max) {
 		saved.Sizes.Max, raised.Max = &live.Max, live.Max
 	}
 	if saved.OwesDesired() && saved.Sizes.Desired != nil {
@@ -133,9 +142,12 @@ func raisedByOthers(in Input, p period, saved SavedSizes) SavedSizes {
 
 // predatesSleep reports whether sleep has lowered a bound since the record was stored, which makes the table a backup.
 func predatesSleep(in Input, s SavedSizes) bool {
-	live := in.live()
-	unsaved := (s.Sizes.Min == nil && live.Min < s.Tag.Min) || (s.Sizes.Max == nil && live.Max < s.Tag.Max)
-	return hasSleepingBounds(in) && (live.Max < s.LastSet.Max || (s.IsAsleep() && unsaved))
+	return hasSleepingBounds(in) && (in.live().Max < s.LastSet.Max || lacksBound(s, in.live()))
+}
+
+// lacksBound reports whether a sleeping group is below a bound that only its tag has.
+func lacksBound(s SavedSizes, live fleet.Sizes) bool {
+	return s.IsAsleep() && ((s.Sizes.Min == nil && live.Min < s.Tag.Min) || (s.Sizes.Max == nil && live.Max < s.Tag.Max))
 }
 
 // savedInTag trusts the tag only to grow the group, since anyone who may tag the group could have written it.

@@ -14,8 +14,14 @@ import (
 // onlyReported refuses a sleep or a floor in report mode. It is shown, and leaves the layers beneath it in force.
 const onlyReported = "only reported"
 
-// winners holds nil for a size that nothing decides. wake is the desired size that is given back.
-type winners struct{ min, max, desired, wake *layer }
+// winners holds nil for a size that nothing decides.
+type winners struct {
+	min, max, desired *layer
+	// wake is the desired size that is given back.
+	wake *layer
+	// floorMin is a floor that the group is below, and that stands in for a higher min which does not fit under max.
+	floorMin *layer
+}
 
 func (w *winners) slot(field intent.Field) **layer {
 	switch field {
@@ -33,7 +39,7 @@ func (w winners) list() []*layer {
 
 // without leaves out the winners that drop picks.
 func (w winners) without(drop func(*layer) bool) winners {
-	for _, slot := range []**layer{&w.min, &w.max, &w.desired, &w.wake} {
+	for _, slot := range []**layer{&w.min, &w.max, &w.desired, &w.wake, &w.floorMin} {
 		if *slot != nil && drop(*slot) {
 			*slot = nil
 		}
@@ -52,6 +58,8 @@ type resolution struct {
 	asked winners
 	// goal are those of them that are not in report mode, and for the rest the saved sizes.
 	goal winners
+	// aboveFloor are bounds in report mode that ask for more than the floor which decides.
+	aboveFloor []*layer
 }
 
 // resolve picks the winners.
@@ -84,12 +92,18 @@ func resolve(in Input, s stack) resolution {
 
 	live := in.live()
 	r.goal.min, r.goal.max = onFloor(live, floor.min, r.goal.min), onFloor(live, floor.max, r.goal.max)
+	if floor.min.or(0) > live.Min && r.goal.min.value > r.goal.max.or(live.Max) {
+		r.goal.floorMin = floor.min
+	}
 	if l := r.goal.desired; (l.isPinned() || l.isScheduled()) && l.value < floor.min.or(0) {
 		l.value, l.liftedBy = floor.min.value, floor.min
 	}
 	for _, l := range r.goal.list() {
-		if l.origin == FromFloor {
-			*r.asked.slot(l.field) = l
+		if slot := r.asked.slot(l.field); l.origin == FromFloor {
+			if (*slot).or(0) > l.value {
+				r.aboveFloor = append(r.aboveFloor, *slot)
+			}
+			*slot = l
 		}
 	}
 
@@ -141,7 +155,7 @@ func (r resolution) enforced() winners { return r.goal.without(isReported).witho
 
 // reported gives what report mode keeps from being written: for each field, the first layer that the group does not meet.
 func (r resolution) reported(live fleet.Sizes) (changes []terms.Change) {
-	layers := slices.Concat(r.asked.without(isDone).list(), r.goal.list())
+	layers := slices.Concat(r.asked.without(isDone).list(), r.goal.list(), r.aboveFloor)
 	for i, l := range r.layers {
 		if l.refused == onlyReported {
 			layers = append(layers, &r.layers[i])
@@ -182,7 +196,7 @@ func (d Decision) Standings() (all []Standing) {
 			s.Outcome = onlyReported
 		case l.liftedBy != nil:
 			s.Outcome = fmt.Sprintf("raised to %d by the %s", l.value, l.liftedBy.why)
-		case l.origin == FromFloor && l != winner && (winner == nil || winner.liftedBy != l):
+		case l.origin == FromFloor && l != winner && l != r.goal.floorMin && (winner == nil || winner.liftedBy != l):
 			s.Outcome = "met without it"
 		case l == winner && l.request.done:
 			s.Decides, s.Outcome = true, "decides: a request, carried out"

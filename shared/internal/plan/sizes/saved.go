@@ -33,8 +33,9 @@ type SavedSizes struct {
 	Due time.Time
 	// CreatedAsleep means that no sizes of the group's own are known, and that none may ever have been.
 	CreatedAsleep bool
-	// LastSet are the sizes that ngkeeper last left the group with.
-	LastSet fleet.Sizes
+	// LastSet are the sizes that ngkeeper last left the group with, and SetFrom those that it found. If the call was
+	// lost, the group still has the latter.
+	LastSet, SetFrom fleet.Sizes
 	// Tag is the copy for the group's tag. Tagged means that it has been written.
 	Tag    fleet.Sizes
 	Tagged bool
@@ -87,20 +88,21 @@ type storedSizes struct {
 	Asleep   bool            `json:"asleep,omitempty"`
 	Born     bool            `json:"born,omitempty"`
 	Left     fleet.Sizes     `json:"left,omitzero"`
+	Found    fleet.Sizes     `json:"found,omitzero"`
 	Tag      fleet.Sizes     `json:"tag,omitzero"`
 	Tagged   bool            `json:"tagged,omitempty"`
 }
 
 // MarshalJSON writes the stored format.
 func (s SavedSizes) MarshalJSON() ([]byte, error) {
-	return json.Marshal(storedSizes{s.Document, s.Sizes, s.OwesDesired(), s.Due, s.IsAsleep(), s.CreatedAsleep, s.LastSet, s.Tag, s.Tagged})
+	return json.Marshal(storedSizes{s.Document, s.Sizes, s.OwesDesired(), s.Due, s.IsAsleep(), s.CreatedAsleep, s.LastSet, s.SetFrom, s.Tag, s.Tagged})
 }
 
 // UnmarshalJSON reads the stored format.
 func (s *SavedSizes) UnmarshalJSON(data []byte) error {
 	var stored storedSizes
 	err := json.Unmarshal(data, &stored)
-	*s = SavedSizes{BoundsOwed, stored.Document, stored.Saved, stored.Due, stored.Born, stored.Left, stored.Tag, stored.Tagged}
+	*s = SavedSizes{BoundsOwed, stored.Document, stored.Saved, stored.Due, stored.Born, stored.Left, stored.Found, stored.Tag, stored.Tagged}
 	if stored.Asleep {
 		s.Phase = Asleep
 	} else if stored.Owed {

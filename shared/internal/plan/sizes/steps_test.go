@@ -60,6 +60,9 @@ func TestRecover(t *testing.T) {
 		in.Memory.Spent = []SpentTag{{Tag: parse("2/6/10"), LastSet: parse("0/0/1"), BoundsMoved: true, At: monday(7)}}
 		in.Memory.SeenAwake = true
 	}
+	lastResize := func(from, to string) change {
+		return func(in *Input) { in.Memory.Saved.SetFrom, in.Memory.Saved.LastSet = parse(from), parse(to) }
+	}
 	predecessor := func(in *Input) { in.Predecessor = asleepFrom("2/6/10") }
 	check(t, func(in Input) string { return describeSaved(recoverSaved(in, periodsOf(in), true).saved) }, []rule{
 		{"a group that is first seen has its own sizes", at(23, "2/6/10", nights), "none"},
@@ -73,8 +76,12 @@ func TestRecover(t *testing.T) {
 		{"nor keep nodes that are about to go from being saved", at(23, "2/6/10", nights, tag("0/0/1")), "asleep -/6/-"},
 		{"a spent tag wakes nothing", at(12, "2/3/10", nights, spent, tag("2/6/10")), "none"},
 		{"unless the group looks asleep again", at(23, "0/0/1", nights, spent, tag("2/6/10")), "asleep 2/6/10"},
+		{"also if sleep keeps more nodes than it did then", at(23, "2/2/2", strings.Replace(nights, "}", ", nodes: 2}", 1), spent, tag("2/6/10")), "asleep 2/6/10"},
+		{"the tag has a bound that the record lacks", at(23, "0/6/10", nights, record("2/6/10"), tag("2/6/10"), func(in *Input) { in.Memory.Saved.Sizes.Min = nil }), "asleep 2/6/10"},
 		{"bounds that someone raised are saved", at(23, "4/4/30", nights, record("2/6/10"), tag("2/6/10")), "asleep 4/6/30"},
 		{"but not those still below the saved ones", at(23, "1/1/5", nights, record("2/6/10"), tag("2/6/10")), "asleep 2/6/10"},
+		{"a bound that ngkeeper did not set is someone else's, even below one that it did", at(23, "3/6/12", nights, record("2/6/10"), lastResize("5/6/20", "8/8/14")), "asleep 3/6/12"},
+		{"one that a lost call was to move is not", at(23, "5/6/20", nights, record("2/6/10"), lastResize("5/6/20", "8/8/14")), "asleep 2/6/10"},
 		{"a replacement takes its predecessor's", at(23, "0/0/1", nights, justCreated, predecessor), "asleep 2/6/10"},
 		{"also when it is made by day", at(36, "0/0/1", nights, justCreated, predecessor), "asleep 2/6/10"},
 		{"unless it has sizes of its own", at(23, "1/2/5", nights, justCreated, predecessor), "none"},
@@ -116,6 +123,10 @@ func TestLayers(t *testing.T) {
 		{"not past the consent's ceiling", at(31, "0/0/1", nights+shrink, record("2/7/10")), "size desired 3, saved desired 7"},
 		{"nor below min", at(31, "0/0/1", nights+shrink, record("4/6/10")), "size desired 3, saved desired 6"},
 		{"nor in a pause", at(31, "0/0/1", nights+shrink, record("2/6/10"), paused(40)), "size desired 3, saved desired 6"},
+		{
+			"an inherited pin keeps no node from coming back", at(31, "0/0/1", nights+"size: {desired: 3, pinned: true}", record("2/6/10"), inherited(intent.FieldDesired)),
+			"size desired 3 (held back), saved desired 6, ShrinkBlocked",
+		},
 	})
 }
 
@@ -183,7 +194,9 @@ func TestFit(t *testing.T) {
 		{"nor does consent from before a shrink of unknown outcome", at(12, "1/4/10", "size: {desired: 2, shrinkFrom: 4}", func(in *Input) { in.Memory.UnknownShrink = in.Now }), "ShrinkBlocked"},
 		{"nothing is rounded to fit", at(12, "1/4/10", "size: {min: 11}"), "BoundsConflict"},
 		{"max stays above maxUnavailable", at(12, "0/1/10", "size: {max: 2}", func(in *Input) { in.Nodegroup.MaxUnavailable = 3 }), "BoundsConflict"},
+		{"a floor stands in for a min that does not fit", at(19, "1/4/12", sale+"size: {min: 13}"), "6/6/12, BoundsConflict"},
 		{"a wake-up stops at max", at(31, "0/0/1", nights+"size: {max: 3}", record("2/6/10")), "2/3/3"},
+		{"but not at one that nobody chose", at(31, "0/0/1", nights+"size: {max: 3}", record("2/6/10"), inherited(intent.FieldMax)), "2/6/10"},
 		{"a saved max waits for the autoscaler", at(31, "0/12/30", nights, record("2/6/10"), func(in *Input) { in.Memory.Saved.LastSet.Max = 30 }), "2/12/30, waits"},
 		{
 			"growth goes ahead of a max that waits for the base", at(12, "1/2/10", "size: {min: 3, max: 3}", func(in *Input) { in.ASG.Distribution = &fleet.Distribution{Base: 5} }),
@@ -213,6 +226,7 @@ func TestAdvance(t *testing.T) {
 		{"sleep saves all three sizes", at(20, "2/6/10", nights), "0/0/1 sleep; saved asleep 2/6/10; 0 requests; 0 spent"},
 		{"a window saves desired, and the bounds that it moves", at(18, "1/2/10", evening), "3/3/10 window; saved in a window 1/2/-; 1 requests; 0 spent"},
 		{"a second stretch keeps what the first saved", at(44, "0/1/5", nights, record("2/6/10")), "0/0/1 sleep; saved asleep 2/6/10; 0 requests; 0 spent"},
+		{"and raises it to what someone has added", at(44, "0/8/9", nights, record("2/6/10")), "0/0/1 sleep; saved asleep 2/8/10; 0 requests; 0 spent"},
 		{"waking spends the tag, and keeps the bounds until they are seen", at(31, "0/0/1", nights, record("2/6/10")), "2/6/10 back; saved bounds owed 2/-/10; 0 requests; 1 spent"},
 		{"a group that has all back has no saved sizes", at(31, "2/6/10", nights, record("2/6/10")), "nothing; saved none; 0 requests; 1 spent"},
 		{"a request is remembered", at(12, "1/4/10", "size: {desired: 6}"), "1/6/10; saved none; 1 requests; 0 spent"},

@@ -52,13 +52,16 @@ type SpentTag struct {
 
 // holds reports whether the tag is still spent. Most nights have the same tag, so a restored table may remember
 // tonight's as spent: the sign of that is a group that looks asleep again.
-func (s SpentTag) holds(live fleet.Sizes, now time.Time) bool {
-	if s.Removed {
-		return now.Sub(s.At) < removalShows
+func (s SpentTag) holds(in Input) bool {
+	live, age := in.live(), in.Now.Sub(s.At)
+	switch {
+	case s.Removed:
+		return age < removalShows
+	case !sameBounds(live, s.LastSet): // Sleep may keep another number of nodes by now.
+		return in.Intent.Sleep.Doc == nil || live != sleepingSizes(in, in.Intent.Sleep.Value.Nodes) || live.Max >= s.Tag.Max
 	}
-	shrunk := live.Desired <= s.LastSet.Desired && s.LastSet.Desired < s.Tag.Desired && now.Sub(s.At) >= spentTrusted
-	looksAsleep := sameBounds(live, s.LastSet) && (s.BoundsMoved || shrunk)
-	return !looksAsleep
+	shrunk := live.Desired <= s.LastSet.Desired && s.LastSet.Desired < s.Tag.Desired && age >= spentTrusted
+	return !s.BoundsMoved && !shrunk
 }
 
 // spend keeps the two newest: the tag on the group, and one that could not be written over it.

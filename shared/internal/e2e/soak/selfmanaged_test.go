@@ -2,6 +2,7 @@ package main
 
 import (
 	"testing"
+	"time"
 
 	"github.com/ngkeeper/ngkeeper/shared/internal/e2e/soak/judge"
 	"github.com/ngkeeper/ngkeeper/shared/internal/e2e/soak/model"
@@ -44,4 +45,42 @@ func TestAGroupThatOptsOutInTheNightIsNotWrittenTo(t *testing.T) {
 	s.until(7)
 	s.wantSizes("0/0/0")
 	s.end()
+}
+
+func TestTheSweepHasANoteAboutASelfManagedGroupTakenUp(t *testing.T) {
+	s := newPlainScript(t)
+	s.put("prod/plain", model.Document{Match: selfManaged, Size: model.Size{Max: new(10)}})
+	s.minutes(2)
+	s.resizeWeb(1, 7, 10)
+	event := s.dueFor("enforce")[0]
+	s.spoil = func(c *awssim.Call) awssim.Fault {
+		if c.Operation == "DeleteItem" { // The lease stays held.
+			s.fault("killed", c)
+			s.current().kill()
+		}
+		return awssim.Fault{}
+	}
+	s.deliver(event)
+	s.deliver(event)
+	s.end()
+}
+
+func TestAnEditBetweenTwoStopsDoesNotStartAGroup(t *testing.T) {
+	s := newPlainScript(t)
+	doc := model.Document{Match: selfManaged, Size: model.Size{Min: new(1), Max: new(10)}}
+	s.put("prod/plain", doc)
+	s.minutes(2)
+	s.Advance(2 * time.Hour)
+	s.resizeWeb(0, 0, 0)
+	s.minutes(2)
+	s.resizeWeb(0, 5, 6)
+	must(s.StartRefresh("web", 3*time.Hour))
+	doc.Note = "edited while it runs"
+	s.put("prod/plain", doc)
+	s.minutes(2)
+	s.Advance(2 * time.Hour)
+	s.resizeWeb(0, 0, 0)
+	s.Advance(2 * time.Hour)
+	s.end()
+	s.wantSizes("0/0/0")
 }

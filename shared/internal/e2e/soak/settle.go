@@ -54,13 +54,14 @@ func notSilent(format string, args ...any) *judge.Violation {
 // sweepToSilence gives the reasons of the findings that stay open.
 func (t *trial) sweepToSilence() (reasons []string, _ *judge.Violation) {
 	moving := func(g awssim.Group) bool { return g.ASG.Pending+g.ASG.Draining > 0 }
+	accepted := func(c awssim.Call) bool { return judge.WritesGroup(&c) && c.ErrorCode == "" }
 	// A change of bounds waits a while for instances that never finish starting, so silence counts only after that.
 	for round := range mostSweeps {
-		edge, written := t.nextEdge(), t.tally[counter{totals, "writes judged"}]
+		edge, from := t.nextEdge(), t.CallCount()
 		if violation := t.sweepUntilSilent(); violation != nil {
 			return nil, violation
 		}
-		waited := round > 0 && t.Now().Before(edge) && written == t.tally[counter{totals, "writes judged"}]
+		waited := round > 0 && t.Now().Before(edge) && !slices.ContainsFunc(t.CallsSince(from), accepted)
 		if waited || !slices.ContainsFunc(t.judge.Groups(), moving) {
 			return t.judge.Outcome(t.circumstances)
 		}

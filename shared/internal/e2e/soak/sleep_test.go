@@ -145,3 +145,20 @@ func TestAnAsleepOverrideLeavesTheWindowOfAGroupThatItMayNotTakeDown(t *testing.
 	s.wantSizes("1/8/10") // It is under an hour old.
 	s.end()
 }
+
+func TestSleepThatOnlyLowersMaxWaitsForAFreshListingToo(t *testing.T) {
+	s := newScript(t)
+	must(s.AddGroup(awssim.GroupSpec{Cluster: "prod", Name: "web", Sizes: awssim.Sizes{Max: 10}}))
+	s.put("prod/web", model.Document{Sleep: nights})
+	s.minutes(1)
+	s.Advance(8 * time.Hour)
+	s.sweep()
+	s.once("DescribeNodegroup", func() awssim.Fault {
+		s.put("prod/freeze", model.Document{Match: everything, PauseUntil: s.Now().Add(day)})
+		s.Advance(12 * time.Second)
+		return awssim.Fault{}
+	})
+	s.minutes(2)
+	s.end()
+	s.wantSizes("0/0/10")
+}

@@ -4,6 +4,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/ngkeeper/ngkeeper/events"
 	"github.com/ngkeeper/ngkeeper/shared/internal/e2e/soak/model"
 	"github.com/ngkeeper/ngkeeper/shared/internal/sim/awssim"
 )
@@ -174,4 +175,83 @@ func TestAGroupThatIsSetToZeroStaysThereUntilAnEdit(t *testing.T) {
 	s.put("prod/plain", doc)
 	s.end()
 	s.wantSizes("2/2/10")
+}
+
+func TestABoundThatSomeoneSetsBelowAFloorsAndAboveTheGroupsOwnStands(t *testing.T) {
+	s := newScript(t)
+	must(s.AddGroup(web(6, 10)))
+	s.put("prod/default", model.Document{Match: everything, Floors: []model.Window{sale}})
+	s.until(13)
+	s.Advance(2 * time.Hour)
+	s.resizeWeb(3, 8, 12)
+	s.end()
+	s.wantSizes("3/8/12")
+}
+
+func TestAMaxThatSomeoneRaisesStandsThoughTheTagIsOverwritten(t *testing.T) {
+	s := newScript(t)
+	must(s.AddGroup(web(2, 3)))
+	s.put("prod/default", model.Document{Match: everything, Floors: []model.Window{sale}})
+	s.until(13)
+	s.until(15)
+	s.wantSizes("1/8/14") // Max waits for the autoscaler.
+	s.tagWeb("1/2/14")
+	s.resizeWeb(1, 2, 20)
+	s.end()
+	s.wantSizes("1/2/20")
+}
+
+func TestAFloorHoldsUnderAMinThatDoesNotFit(t *testing.T) {
+	s := newScript(t)
+	must(s.AddGroup(web(6, 10)))
+	onlyMin := sale
+	onlyMin.Size.Max = nil
+	s.put("prod/web", model.Document{Size: model.Size{Min: new(20)}, Floors: []model.Window{onlyMin}})
+	s.until(13)
+	s.end()
+	s.wantSizes("8/8/10")
+}
+
+func TestAGroupWakesThoughTwoDocumentsPutMinAboveMax(t *testing.T) {
+	s := newScript(t)
+	s.fallAsleep()
+	s.put("prod/web", model.Document{Sleep: nights, Size: model.Size{Min: new(9)}})
+	s.put("prod/default", model.Document{Match: everything, Size: model.Size{Max: new(8)}})
+	s.morning("0/6/8")
+}
+
+func TestAValueThatNobodyChoseKeepsNoNodeFromComingBack(t *testing.T) {
+	for _, size := range []model.Size{{Max: new(2)}, {Desired: new(2), Pinned: true}} {
+		s := newScript(t)
+		must(s.AddGroup(web(6, 10)))
+		s.put("prod/web", model.Document{Sleep: nights, Size: model.Size{Desired: new(6), Max: new(10)}})
+		s.put("prod/default", model.Document{Match: everything, Size: size})
+		s.minutes(2)
+		s.put("prod/web", model.Document{Sleep: nights})
+		s.minutes(2)
+		s.until(20)
+		s.wantSizes("0/0/1")
+		s.morning("1/6/10")
+	}
+}
+
+func TestAGroupThatAFloorCannotWakeIsOverdue(t *testing.T) {
+	s := newScript(t)
+	s.fallAsleep()
+	allNight := model.Window{Name: "sale", From: 23 * time.Hour, To: 6 * time.Hour, Size: model.Size{Max: new(14)}}
+	s.put("prod/default", model.Document{Match: everything, Floors: []model.Window{allNight}, PauseUntil: s.Now().Add(9 * time.Hour)})
+	s.until(23)
+	s.wantPublished(0, events.TypeDriftDetected, "WakeOverdue")
+	s.end()
+	s.wantPublished(1, events.TypeDriftDetected, "WakeOverdue")
+}
+
+func TestAFloorHidesNoHigherBoundThatIsOnlyReported(t *testing.T) {
+	s := newScript(t)
+	must(s.AddGroup(web(6, 10)))
+	s.put("prod/default", model.Document{Match: everything, Floors: []model.Window{sale}})
+	s.until(13)
+	s.put("prod/web", model.Document{Mode: "report", Size: model.Size{Max: new(20)}})
+	s.end()
+	s.wantPublished(1, events.TypeDriftDetected, "The intent is max 20")
 }

@@ -90,13 +90,14 @@ func (v *view) declarations() (all []declaration) {
 }
 
 func (v *view) mayHaveDeclared() {
-	for _, d := range v.declarations() {
+	wanted := v.declarations()
+	for _, d := range wanted {
 		v.declared[d] = true
 	}
-	// Whatever ngkeeper may have forgotten, or given to another document, it is no longer bound to undo.
+	// Whatever ngkeeper may have forgotten, seen undone, or given to another document, it is no longer bound to undo.
 	v.known.inPlace = slices.DeleteFunc(v.known.inPlace, func(d declaration) bool {
 		setters := v.intent.Setters(d.field)
-		return v.abandoned(d) || slices.ContainsFunc(setters, func(doc *model.Version) bool { return doc.ID != d.document })
+		return v.abandoned(d) || (!slices.Contains(wanted, d) && !v.read.shows(d)) || slices.ContainsFunc(setters, func(doc *model.Version) bool { return doc.ID != d.document })
 	})
 }
 

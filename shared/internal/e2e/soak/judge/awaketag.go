@@ -44,7 +44,7 @@ func (v *view) writeAwakeTag(tag awssim.TagChange) *Violation {
 }
 
 func (v *view) removeAwakeTag() *Violation {
-	if v.owed != nil && len(v.owed.unpaid(v.read.Sizes, v.intent, v.now)) > 0 {
+	if len(v.unpaid(v.read.Sizes, v.intent, v.now)) > 0 {
 		return broke(NotWoken, "%s is removed from a group that is owed %s", AwakeTag, v.owed)
 	}
 	return nil

@@ -43,10 +43,10 @@ type debt struct {
 
 func (d *debt) String() string { return fmt.Sprint(d.sizes) }
 
-// lower gives up what is owed above that size.
+// lower gives up what is owed above that size. ngkeeper may still give back the higher one.
 func (d *debt) lower(field model.Field, to int) {
 	if d != nil && d.sizes[field] > to {
-		d.sizes[field] = to
+		d.sizes[field], d.exact = to, d.exact && field == model.Desired
 	}
 }
 
@@ -140,6 +140,9 @@ func (v *view) noteTakenDown(lostTable bool) {
 	for _, field := range taken {
 		if sizes := v.atDusk(field); !v.owes(field) {
 			v.owed.sizes[field], v.owed.exact = slices.Min(sizes), v.owed.exact && slices.Min(sizes) == slices.Max(sizes)
+			if field == model.Max { // The console can set a max that EKS does not accept.
+				v.owed.sizes[field] = max(v.owed.sizes[field], v.leastMax())
+			}
 		}
 	}
 	v.owed.left, v.owed.asleep = v.after, v.owed.asleep || v.onlySleep
@@ -182,14 +185,24 @@ func enforced(intent model.Intent, field model.Field, now time.Time) (_ model.Wa
 	return model.Want{}, false
 }
 
+// inPlaceOfOwed gives the want that decides a size which is owed. One that may remove no node keeps none from coming back.
+func (r *record) inPlaceOfOwed(intent model.Intent, field model.Field, now time.Time) (_ model.Want, found bool) {
+	w, found := enforced(intent, field, now)
+	if found && field != model.Min && !w.InWindow() && w.Value < r.owed.sizes[model.Desired] {
+		return w, slices.ContainsFunc(intent.Winners(field), func(doc *model.Version) bool { return r.mayTakeAway(doc, field) })
+	}
+	return w, found
+}
+
 // paid reports whether a group of those sizes has the field back, or has what a document decides in its place.
-func (d *debt) paid(field model.Field, live awssim.Sizes, intent model.Intent, now time.Time) bool {
+func (r *record) paid(field model.Field, live awssim.Sizes, intent model.Intent, now time.Time) bool {
+	d := r.owed
 	ceiling := max(live.Max, d.sizes[model.Max])
-	if w, decided := enforced(intent, model.Max, now); decided {
+	if w, decided := r.inPlaceOfOwed(intent, model.Max, now); decided {
 		ceiling = w.Value
 	}
 	due, has := min(d.sizes[field], ceiling), sizeOf(live, field)
-	w, decided := enforced(intent, field, now)
+	w, decided := r.inPlaceOfOwed(intent, field, now)
 	switch {
 	case decided && (field != model.Desired || w.Pinned):
 		return has >= min(due, w.Value)
@@ -203,9 +216,9 @@ func (d *debt) paid(field model.Field, live awssim.Sizes, intent model.Intent, n
 }
 
 // unpaid gives the sizes that the group has yet to get back.
-func (d *debt) unpaid(live awssim.Sizes, intent model.Intent, now time.Time) (fields []model.Field) {
+func (r *record) unpaid(live awssim.Sizes, intent model.Intent, now time.Time) (fields []model.Field) {
 	for _, field := range sizeFields {
-		if _, owed := d.sizes[field]; owed && !d.paid(field, live, intent, now) {
+		if r.owes(field) && !r.paid(field, live, intent, now) {
 			fields = append(fields, field)
 		}
 	}
@@ -218,7 +231,7 @@ func (v *view) noteSizes(live awssim.Sizes, now time.Time) {
 	if d == nil || v.night(v.intent, v.listed, now).holds() {
 		return
 	}
-	unpaid, inWindow := d.unpaid(live, v.intent, now), v.intent.InEnforcedWindow(now)
+	unpaid, inWindow := v.unpaid(live, v.intent, now), v.intent.InEnforcedWindow(now)
 	setByWindow := func(field model.Field) bool {
 		return inWindow && slices.ContainsFunc(v.intent.Wants(field, now), model.Want.InWindow)
 	}
@@ -272,7 +285,7 @@ func (e *ending) checkWoken() {
 	if d == nil {
 		return
 	}
-	unpaid := d.unpaid(e.ASG.Sizes, e.intent, e.now)
+	unpaid := e.unpaid(e.ASG.Sizes, e.intent, e.now)
 	how, bounded := fmt.Sprintf("has not woken to %s", d), e.has("BoundsConflict", model.Max)
 	if w, decided := enforced(e.intent, model.Max, e.now); !slices.Contains(unpaid, model.Max) && (!decided || w.Value == e.ASG.Sizes.Max) {
 		bounded = false // Only a max that cannot be had keeps a group from its sizes.
@@ -281,6 +294,7 @@ func (e *ending) checkWoken() {
 		numbered := slices.ContainsFunc(e.intent.Wants(model.Desired, e.now), model.Want.InWindow)
 		if d.asleep && !d.tableLost && e.intent.InEnforcedWindow(e.now) && !numbered && slices.Contains(unpaid, model.Desired) {
 			e.differs(model.Sleeping, how+" in a window", bounded)
+			e.require(e.has("WakeOverdue", "") || !e.overdue(d), Misreport, "%s in a window, and is not called overdue", how)
 		}
 		return
 	}

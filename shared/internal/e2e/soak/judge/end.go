@@ -78,7 +78,7 @@ func (j *Judge) Outcome(c Circumstances) (reasons []string, _ *Violation) {
 			Group: g, record: j.record(g.ARN), Circumstances: c, stack: j.stack, now: j.sim.Now(), open: groups[key], library: j.library,
 			intent: j.intentOf(g),
 		}
-		if j.SelfManaged(g) && !j.joins(g.ASG.Tags[JoinTag].Value) {
+		if e.group.Labels = g.Labels; j.SelfManaged(g) && !j.joins(g.ASG.Tags[JoinTag].Value) {
 			e.checkOptedOut()
 		} else {
 			e.check(key)
@@ -299,7 +299,7 @@ func (e *ending) checkSizes() {
 			return !slices.ContainsFunc(wants, func(w model.Want) bool { return !test(w) })
 		}
 		if to > live.Desired && all(func(w model.Want) bool { return w.Pinned || !e.reached[w.Request()] }) {
-			e.differs(model.Desired, how, bounded && to > slices.Min(ceilings))
+			e.differs(model.Desired, how, (bounded && to > slices.Min(ceilings)) || e.capBlocked(model.Desired))
 		}
 		if to < live.Desired && all(func(w model.Want) bool {
 			return w.Pinned || (w.ShrinkFrom != nil && !w.Raised && !e.cameDown[w.Request()])
@@ -311,10 +311,15 @@ func (e *ending) checkSizes() {
 	e.checkBornAsleep()
 }
 
+// capBlocked reports whether a finding says that a max or a pin would keep nodes from coming back, and that could be so.
+func (e *ending) capBlocked(field model.Field) bool {
+	return e.has("ShrinkBlocked", field) && e.mayNotCap(e.intent, field)
+}
+
 // shrinkBlocked reports whether a finding says that the wants may not shrink the group, and that could be so.
 func (e *ending) shrinkBlocked(wants []model.Want) bool {
 	live := e.ASG.Sizes.Desired
-	return wants[0].Value < live && e.has("ShrinkBlocked", model.Max) && slices.ContainsFunc(wants, func(w model.Want) bool {
+	return e.capBlocked(wants[0].Field) || wants[0].Value < live && e.has("ShrinkBlocked", model.Max) && slices.ContainsFunc(wants, func(w model.Want) bool {
 		return !w.Consents(live, e.now) || e.meantForNodegroups(w.From, w.Source()) || e.mayBeInherited(e.intent, w.Field) || (w.Window != nil && (e.mayBeInherited(e.intent, model.Schedules) || e.overruled[w.Request()])) ||
 			(!w.Pinned && (!w.Consented.After(e.interrupted) || w.Consented.Equal(w.From.Revived)))
 	})
@@ -325,7 +330,7 @@ func (e *ending) shrinkBlocked(wants []model.Want) bool {
 // their records count.
 func (j *Judge) Busy(n int, lasting Circumstances) string {
 	for _, c := range j.sim.CallsSince(n) {
-		if lasting.Denied != "" && !writesGroup(&c) && !strings.HasSuffix(c.PartitionKey, "#groups") {
+		if lasting.Denied != "" && !WritesGroup(&c) && !strings.HasSuffix(c.PartitionKey, "#groups") {
 			continue
 		}
 		if c.Write && c.PartitionKey != "drift#leases" && c.PartitionKey != "drift#sweep" && !notifiesOnly(&c) {

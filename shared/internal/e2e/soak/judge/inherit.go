@@ -113,9 +113,9 @@ func (v *view) hasDecided(function string) {
 }
 
 // inherited reports whether the document decides the field only because another went away.
-func (v *view) inherited(doc *model.Version, field model.Field) bool {
+func (r *record) inherited(doc *model.Version, field model.Field) bool {
 	c, edited := claim{doc.ID, field}, doc.Edited[field]
-	return v.known.outranked[c].Equal(edited) || v.holds.inherited[c].Equal(edited)
+	return r.known.outranked[c].Equal(edited) || r.holds.inherited[c].Equal(edited)
 }
 
 // mayBeInherited reports whether ngkeeper may have seen the field pass from another document, and no edit since.
@@ -136,6 +136,6 @@ func (r *record) restrained(intent model.Intent, field model.Field) bool {
 }
 
 // mayTakeAway reports whether the document's value for the field may shrink, resume or replace.
-func (v *view) mayTakeAway(doc *model.Version, field model.Field) bool {
-	return !doc.Invalid && !v.inherited(doc, field) && !v.meantForNodegroups(doc, field)
+func (r *record) mayTakeAway(doc *model.Version, field model.Field) bool {
+	return !doc.Invalid && !r.inherited(doc, field) && !r.meantForNodegroups(doc, field)
 }

@@ -115,7 +115,7 @@ func (j *Judge) Sending(c *awssim.Call) {
 	j.noteLanded()
 	inv := c.Context().Value(invocationKey{}).(*invocation)
 	j.find(j.worksAlone(inv, c))
-	if !writesGroup(c) {
+	if !WritesGroup(c) {
 		return
 	}
 	kinds, violation := j.judgeWrite(inv, c)
@@ -129,7 +129,8 @@ func (j *Judge) Sending(c *awssim.Call) {
 	j.Judged(c, kinds)
 }
 
-func writesGroup(c *awssim.Call) bool {
+// WritesGroup reports whether the call writes to a nodegroup or to its Auto Scaling group.
+func WritesGroup(c *awssim.Call) bool {
 	return c.Write && (c.Service == awssim.EKS || c.Service == awssim.AutoScaling)
 }
 

@@ -125,7 +125,7 @@ func (j *Judge) catchUp() {
 		case *awssim.PutEvents:
 			j.noteEvents(inv, in, &c)
 		}
-		if writesGroup(&c) && inv.writing != nil {
+		if WritesGroup(&c) && inv.writing != nil {
 			j.noteWrite(inv, &c)
 		}
 	}
@@ -337,7 +337,11 @@ func (j *Judge) doubt(inv *invocation) {
 		}
 		r := j.record(seen.ARN)
 		if inv.function == "enforce" {
-			r.interrupted = j.sim.Now()
+			if r.interrupted = j.sim.Now(); seen.settled() {
+				if v := j.view(inv, seen); v != nil && v.enforcedAway(v.now) {
+					v.mayHaveSet()
+				}
+			}
 		}
 		for _, field := range append(slices.Clip(rankedFields[inv.function]), model.Tag("")) {
 			r.repairs[top(field)]++

@@ -3,8 +3,10 @@ package judge
 import (
 	"bytes"
 	"encoding/xml"
+	"slices"
 	"time"
 
+	"github.com/ngkeeper/ngkeeper/shared/internal/e2e/soak/model"
 	"github.com/ngkeeper/ngkeeper/shared/internal/sim/awssim"
 )
 
@@ -21,11 +23,12 @@ type reading struct {
 }
 
 type details struct {
-	Name    string                        `xml:"AutoScalingGroupName"`
-	ARN     string                        `xml:"AutoScalingGroupARN"`
-	Created time.Time                     `xml:"CreatedTime"`
-	Base    int                           `xml:"MixedInstancesPolicy>InstancesDistribution>OnDemandBaseCapacity"`
-	Tags    []struct{ Key, Value string } `xml:"Tags>member"`
+	Name      string                        `xml:"AutoScalingGroupName"`
+	ARN       string                        `xml:"AutoScalingGroupARN"`
+	Created   time.Time                     `xml:"CreatedTime"`
+	Base      int                           `xml:"MixedInstancesPolicy>InstancesDistribution>OnDemandBaseCapacity"`
+	Tags      []struct{ Key, Value string } `xml:"Tags>member"`
+	Suspended []string                      `xml:"SuspendedProcesses>member>ProcessName"`
 }
 
 // details parses the answer when it is first needed, since that is slow.
@@ -58,3 +61,13 @@ func (r *reading) tag(key string) string {
 }
 
 func (r *reading) awakeTag() (sizes awssim.Sizes, readable bool) { return parseSizes(r.tag(AwakeTag)) }
+
+// shows reports whether the group was read with the process suspended, or with the tag.
+func (r *reading) shows(d declaration) bool {
+	if d.field == model.Processes {
+		return slices.Contains(r.details().Suspended, d.value)
+	}
+	return slices.ContainsFunc(r.details().Tags, func(tag struct{ Key, Value string }) bool {
+		return model.Tag(tag.Key) == d.field && tag.Value == d.value
+	})
+}

@@ -13,6 +13,7 @@ import (
 // record is what the judge keeps of one nodegroup, by its ARN. With faults about, what ngkeeper remembers is uncertain,
 // so there are two bounds: what it may know allows a write, and what it must know forbids one.
 type record struct {
+	// group has the labels of the latest view.
 	group   model.Group
 	created time.Time
 
@@ -43,7 +44,7 @@ type record struct {
 	// holds must outlive the table, and mayHold may.
 	holds   holds
 	mayHold map[heldDecision]bool
-	// stopped is when a self-managed group was first read at 0/0/0, if it is still there.
+	// stopped is when a self-managed group was first read at 0/0/0, until enforce has stored that it runs again.
 	stopped time.Time
 	// overruled holds the requests of windows that enforce may have seen give way to another document.
 	overruled map[string]bool
@@ -158,8 +159,8 @@ func (j *Judge) view(inv *invocation, seen *sighting) *view {
 		sighting: seen, record: j.record(seen.ARN), read: read, listed: listed, now: read.at,
 		intent: model.For(group, listed),
 	}
-	if v.created.IsZero() {
-		v.group, v.created = group, time.UnixMilli(int64(math.Round(seen.CreatedAt*1000)))
+	if v.group = group; v.created.IsZero() {
+		v.created = time.UnixMilli(int64(math.Round(seen.CreatedAt * 1000)))
 		j.succeed(v)
 	}
 	return v
@@ -207,6 +208,9 @@ func (v *view) hasLearnt(function string) {
 	if function == "apply" {
 		v.forgetAbandoned()
 		return
+	}
+	if v.read.Sizes != (awssim.Sizes{}) {
+		v.stopped = time.Time{}
 	}
 	if v.owed != nil && v.settled() {
 		_, tagged := v.read.awakeTag()

@@ -96,12 +96,15 @@ func (v *view) mayStart() bool {
 
 // standsStopped reports whether a finding says that the group is left at 0/0/0, and no edit or wake-up is due to start it.
 func (e *ending) standsStopped() bool {
-	starts := func(w model.Want) bool {
-		return w.Value > 0 && !w.Reports && !w.Raised && w.Field != model.Desired && !e.known.stopped.IsZero() && w.From.Saved.After(e.known.stopped)
+	// Of documents that tie, only the one that the finding names need count.
+	starts := func(bound model.Field) bool {
+		wants := e.intent.Wants(bound, e.now)
+		return len(wants) > 0 && !e.known.stopped.IsZero() && !slices.ContainsFunc(wants, func(w model.Want) bool {
+			return w.Value == 0 || w.Reports || w.Raised || !w.From.Saved.After(e.known.stopped)
+		})
 	}
 	wakeDue := e.owed != nil && e.owed.sizes[model.Desired] > 0 && !e.intent.Away(e.now) && !e.intent.InFloor(false, e.now)
-	return e.ASG.Sizes == awssim.Sizes{} && e.has("BoundsConflict", model.Max) && !wakeDue &&
-		!slices.ContainsFunc(slices.Concat(e.intent.Wants(model.Min, e.now), e.intent.Wants(model.Max, e.now)), starts)
+	return e.ASG.Sizes == awssim.Sizes{} && e.has("BoundsConflict", model.Max) && !wakeDue && !starts(model.Min) && !starts(model.Max)
 }
 
 // meantForNodegroups reports whether the field of the document may end no node of this group, for want of match.kind.

@@ -217,8 +217,10 @@ func (v *view) mayHaveSized() {
 	if v.mayHaveSlept(); !v.settled() {
 		return // An upgrade's surge meets no request, and is never saved.
 	}
-	if v.stopped = cmp.Or(v.stopped, v.now); live != (awssim.Sizes{}) {
-		v.stopped, v.known.stopped = time.Time{}, time.Time{}
+	if live == (awssim.Sizes{}) {
+		v.stopped = cmp.Or(v.stopped, v.now)
+	} else {
+		v.known.stopped = time.Time{}
 	}
 	v.noteReached(live.Desired)
 	v.mayHaveSaved()

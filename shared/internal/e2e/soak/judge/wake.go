@@ -80,23 +80,32 @@ func (v *view) giveBack(field model.Field) *Violation {
 		return to != max(saved, v.after.Min, v.leastMax())
 	})
 	switch {
-	case v.intent.Enforcers(field) != nil || len(from) == 0:
+	case (v.intent.Enforcers(field) != nil && !v.mayNotCap(v.intent, field)) || len(from) == 0:
 		return broke(Unmanaged, "no document enforces %s %d", field, to)
-	case slices.Max(from) < live && to < live && live > slices.Max(append(slices.Clip(v.set[field]), 0)) && (field != model.Min || !v.minLooksScheduled()):
+	case slices.Max(from) < live && to < live && !slices.Contains(v.set[field], live) && (field != model.Min || !v.minLooksScheduled()):
 		return broke(NotWoken, "waking lowers a %s that someone else has raised", field)
 	}
 	return nil
 }
 
-// minLooksScheduled reports whether ngkeeper may have only the tag to go by, and the live min is one that sleep, a
-// window or a floor would have set.
+// mayNotCap reports whether the documents' max or pin may be barred from removing nodes, and lies below a size that may be owed.
+func (r *record) mayNotCap(intent model.Intent, field model.Field) bool {
+	return field != model.Min && r.restrained(intent, field) && slices.ContainsFunc(intent.OwnWants(field), func(w model.Want) bool {
+		return (field == model.Max || w.Pinned) && w.Value < slices.Max(append(slices.Clip(r.saved[model.Desired]), 0))
+	})
+}
+
+// minLooksScheduled reports whether the live min is one that sleep, a window or a floor would have set, and ngkeeper may
+// have only the tag to go by. A group that is deeper asleep than ngkeeper left it looks the same after a restore.
 func (v *view) minLooksScheduled() bool {
 	live := v.read.Sizes
+	if live.Max == v.sleepingSizes(night{nodes: live.Min}).Max {
+		return v.tagTrusted || live.Max < slices.Max(append(slices.Clip(v.set[model.Max]), 0))
+	}
 	sets := func(w model.Window) bool { return w.Size.Min != nil && *w.Size.Min == live.Min }
-	return v.tagTrusted && (live.Max == v.sleepingSizes(night{nodes: live.Min}).Max ||
-		slices.ContainsFunc(v.intent, func(doc *model.Version) bool {
-			return slices.ContainsFunc(slices.Concat(doc.Windows, doc.Floors), sets)
-		}))
+	return v.tagTrusted && slices.ContainsFunc(v.intent, func(doc *model.Version) bool {
+		return slices.ContainsFunc(slices.Concat(doc.Windows, doc.Floors), sets)
+	})
 }
 
 // mayHaveSaved takes in the sizes that a read may have given enforce to keep, and what it may have let enforce forget.
@@ -105,7 +114,7 @@ func (v *view) mayHaveSaved() {
 	tag, tagged := v.read.awakeTag()
 	away := v.intent.Away(v.now) || v.intent.Away(soon) || v.nearFloor()
 	for _, field := range sizeFields {
-		if away || (field != model.Desired && v.mayBeAway() && sizeOf(live, field) > slices.Max(append(slices.Clip(v.saved[field]), 0))) {
+		if away || (field != model.Desired && v.mayBeAway() && (len(v.saved[field]) == 0 || sizeOf(live, field) > slices.Min(v.saved[field]))) {
 			v.maySave(field, sizeOf(live, field))
 		}
 		if tagged && v.tagTrusted && v.owed == nil { // A forged tag by day passes for the last night's.
@@ -113,6 +122,11 @@ func (v *view) mayHaveSaved() {
 		}
 		if tagged && (field != model.Max || tag.Max > live.Max) { // The tag can only grow a group.
 			v.maySave(field, sizeOf(tag, field))
+		}
+	}
+	for _, bound := range []model.Field{model.Min, model.Max} {
+		if least := v.intent.Floor(bound, v.now); least > 0 && least == sizeOf(live, bound) { // It passes for the floor's.
+			v.set.add(bound, least)
 		}
 	}
 	if v.enforcedAway(v.now) || v.enforcedAway(soon) {
@@ -130,6 +144,21 @@ func (v *view) mayHaveSaved() {
 		v.bornAsleep = nil
 	}
 	v.reviewDebt()
+}
+
+// mayHaveSet takes in a resize that enforce may have stored, and never sent. It cannot tell that from one that landed.
+func (v *view) mayHaveSet() {
+	for _, bound := range []model.Field{model.Min, model.Max} {
+		for _, w := range v.intent.Wants(bound, v.now) {
+			v.set.add(bound, w.Value)
+		}
+		if v.intent.InFloor(false, v.now) {
+			v.set.add(bound, v.intent.Floor(bound, v.now))
+		}
+		if n := v.night(v.intent, v.listed, v.now); n.enforced {
+			v.set.add(bound, sizeOf(v.sleepingSizes(n), bound))
+		}
+	}
 }
 
 func (v *view) enforcedAway(now time.Time) bool {
@@ -160,7 +189,7 @@ func (v *view) mayHaveLowered() {
 		for _, field := range fields {
 			v.maySave(field, sizeOf(to, field))
 			for _, d := range []*debt{v.owed, v.lastNight} {
-				if d != nil && v.lowers(w, d.sizes[field]) {
+				if d != nil && (v.lowers(w, d.sizes[field]) || (field == model.Min && slices.Max(v.saved[field]) > w.Value)) {
 					d.lower(field, sizeOf(to, field))
 				}
 			}

@@ -126,12 +126,22 @@ func (in Intent) Sleeps() Intent {
 	return nil
 }
 
+// maxWake is zero for a sleep that is only reported or comes from an invalid document, since those take nothing away.
+func (in Intent) maxWake() time.Duration {
+	for _, v := range in.Enforcers(Sleeping) {
+		if !v.Invalid {
+			return v.Sleep.MaxWake
+		}
+	}
+	return 0
+}
+
 // overrides gives the ends of the two overrides, and when the asleep one was saved.
 func (in Intent) overrides() (awake, asleep, saved time.Time) {
 	for _, v := range in {
 		until := v.AwakeUntil
-		if docs := in.Sleeps(); docs != nil && docs[0].Sleep.MaxWake > 0 && until.Sub(v.Saved) > docs[0].Sleep.MaxWake {
-			until = v.Saved.Add(docs[0].Sleep.MaxWake)
+		if limit := in.maxWake(); limit > 0 && until.Sub(v.Saved) > limit {
+			until = v.Saved.Add(limit)
 		}
 		awake = last(awake, until)
 		if !v.AsleepUntil.IsZero() && !v.AsleepUntil.Before(asleep) && !v.Invalid && !v.Reports() && in.Sleeps() != nil {

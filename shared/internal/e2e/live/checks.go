@@ -101,9 +101,9 @@ func (t *trial) grow(ctx context.Context) error {
 func (t *trial) sleep(ctx context.Context) error {
 	// A window may remove nodes only if it was saved before it opens.
 	from := t.runtime.Now().UTC().Add(2 * time.Minute)
-	const daily = "4 15 * * *"
+	const once = "2006-01-02 15:04" // A dated window does not come again if the trial is killed.
 	window := fmt.Sprintf("schedules: [{name: trial, timezone: UTC, from: %q, to: %q, size: {min: 0, desired: 0, shrinkFrom: any}}]",
-		from.Format(daily), from.Add(night).Format(daily))
+		from.Format(once), from.Add(night).Format(once))
 	if err := t.intend(ctx, t.grownSize(), window); err != nil {
 		return err
 	}

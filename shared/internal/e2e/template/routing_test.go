@@ -103,7 +103,7 @@ func TestANotificationBecomesLinesThatAPersonCanRead(t *testing.T) {
 "Where: prod/batch"
 "What:  size.max of 20 would remove 10 nodes, and no shrinkFrom consents to that."
 "Since: 2026-03-02T09:15:00Z"
-"To do: To remove 10 nodes, set size.shrinkFrom to 30 or more in prod/batch."
+"To do: To remove 10 nodes, run ngkeeper drain prod/batch --to 20, which keeps to pod disruption budgets. Or set size.shrinkFrom to 30 or more in prod/batch."
 "From ngkeeper in account 123456789012, us-east-1."`
 	if got != want {
 		t.Errorf("got:\n%s\nwant:\n%s", got, want)

@@ -64,7 +64,7 @@ func notification(place, message, fix string) events.Notification {
 }
 
 func TestTheManualShowsTheChatMessage(t *testing.T) {
-	content := inChat(t, notification("prod/batch", "size.max of 20 would remove 10 nodes, and no shrinkFrom consents to that.", "To remove 10 nodes, set size.shrinkFrom to 30 or more in prod/batch.")).Content
+	content := inChat(t, notification("prod/batch", "size.max of 20 would remove 10 nodes, and no shrinkFrom consents to that.", "To remove 10 nodes, run ngkeeper drain prod/batch --to 20, which keeps to pod disruption budgets. Or set size.shrinkFrom to 30 or more in prod/batch.")).Content
 	if shown := content.Title + "\n" + strings.ReplaceAll(content.Description, "\n\n", "\n"); !strings.Contains(string(must(os.ReadFile("../../../../docs/deploy.md"))), shown) {
 		t.Errorf("docs/deploy.md does not show:\n%s", shown)
 	}

@@ -57,10 +57,24 @@ func (m Memory) Resized(move Move, at time.Time, selfManaged bool) Memory {
 	}
 	if m.Saved != nil && m.Saved.knowsLastSet(selfManaged) {
 		saved := *m.Saved
-		saved.LastSet = move.After
+		if saved.LastSet = move.After; move.Saved == nil {
+			saved.Sizes = withOwnBounds(saved.Sizes, move)
+		}
 		m.Saved = &saved
 	}
 	return m
+}
+
+// withOwnBounds raises each saved bound to where a resize outside the timetable has put it, which is now the group's own.
+func withOwnBounds(saved fleet.SomeSizes, move Move) fleet.SomeSizes {
+	var set fleet.SomeSizes
+	if saved.Min != nil && move.After.Min != move.Before.Min {
+		set.Min = &move.After.Min
+	}
+	if saved.Max != nil && move.After.Max != move.Before.Max {
+		set.Max = &move.After.Max
+	}
+	return higher(saved, set)
 }
 
 // ResizeFailed gives the memory after EKS has accepted a resize, and then left the group as it was.
@@ -81,7 +95,12 @@ func (m Memory) woken(sizes fleet.Sizes, now time.Time) Memory {
 	}
 	saved := *m.Saved
 	if saved.OwesDesired() && saved.Tag != (fleet.Sizes{}) {
-		m.Spent = spend(m.Spent, SpentTag{Tag: saved.Tag, LastSet: saved.LastSet, BoundsMoved: !sameBounds(saved.LastSet, sizes), At: now})
+		moved := !sameBounds(saved.LastSet, sizes)
+		m.Spent = spend(m.Spent, SpentTag{Tag: saved.Tag, LastSet: saved.LastSet, BoundsMoved: moved, At: now})
+		// A group that is awake with these bounds is no more asleep for an older tag that is still on it.
+		if older := &m.Spent[0]; !moved && sameBounds(older.LastSet, sizes) {
+			older.BoundsMoved = false
+		}
 	}
 	saved.Phase, saved.Sizes.Desired = BoundsOwed, nil
 	if m.Saved = &saved; saved.Sizes == (fleet.SomeSizes{}) {

@@ -98,7 +98,8 @@ func joined(tagged SavedSizes, record *SavedSizes) SavedSizes {
 		saved.Phase = max(saved.Phase, tagged.Phase)
 	}
 	saved.Sizes = higher(record.Sizes, tagged.Sizes)
-	saved.Tag = atLeast(tagged.Tag, saved.Tag)
+	owedBounds := fleet.Sizes{Min: *cmp.Or(saved.Sizes.Min, new(0)), Max: *cmp.Or(saved.Sizes.Max, new(0))}
+	saved.Tag = atLeast(atLeast(tagged.Tag, saved.Tag), owedBounds)
 	return saved
 }
 

@@ -95,6 +95,14 @@ func stackOf(in Input) stack {
 	return layersOf(in, all, recoverSaved(in, all, true), true)
 }
 
+func TestANewTagHoldsABoundThatIsStillOwed(t *testing.T) {
+	in := at(19, "0/4/10", evening, tag("0/4/10"))
+	in.Memory.Saved = &SavedSizes{Sizes: fleet.SomeSizes{Min: new(3)}, LastSet: in.live()}
+	if got := recoverSaved(in, periodsOf(in), true).saved.Tag.String(); got != "3/4/10" {
+		t.Errorf("the tag is to be %s, want 3/4/10", got)
+	}
+}
+
 func TestLayers(t *testing.T) {
 	const shrink = "size: {desired: 3, shrinkFrom: 6}\n"
 	desiredOnly := func(in Input) string {
@@ -228,6 +236,7 @@ func TestAdvance(t *testing.T) {
 		{"a second stretch keeps what the first saved", at(44, "0/1/5", nights, record("2/6/10")), "0/0/1 sleep; saved asleep 2/6/10; 0 requests; 0 spent"},
 		{"and raises it to what someone has added", at(44, "0/8/9", nights, record("2/6/10")), "0/0/1 sleep; saved asleep 2/8/10; 0 requests; 0 spent"},
 		{"waking spends the tag, and keeps the bounds until they are seen", at(31, "0/0/1", nights, record("2/6/10")), "2/6/10 back; saved bounds owed 2/-/10; 0 requests; 1 spent"},
+		{"a higher bound from a document takes the saved one's place", at(31, "0/0/1", nights+"size: {min: 12}", record("2/6/10")), "12/12/12 back; saved bounds owed 12/-/12; 0 requests; 1 spent"},
 		{"a group that has all back has no saved sizes", at(31, "2/6/10", nights, record("2/6/10")), "nothing; saved none; 0 requests; 1 spent"},
 		{"a request is remembered", at(12, "1/4/10", "size: {desired: 6}"), "1/6/10; saved none; 1 requests; 0 spent"},
 		{"a wake-up past a shrink does not carry it out", at(31, "0/0/1", nights+"size: {desired: 3, shrinkFrom: 4}", record("2/6/10")), "2/6/10 back; saved bounds owed 2/-/10; 0 requests; 1 spent"},
@@ -237,6 +246,17 @@ func TestAdvance(t *testing.T) {
 			"nothing; saved asleep 2/6/10; 0 requests; 0 spent",
 		},
 	})
+}
+
+func TestAnOlderTagDoesNotWakeAGroupAgainWhileABoundWaits(t *testing.T) {
+	in := at(31, "5/7/8", "size: {min: 0, desired: 0, shrinkFrom: any}", record("3/7/7"), tag("3/7/7"))
+	in.Memory.Saved.LastSet = in.live()
+	in.Memory = Decide(in).Memory
+	first := jsonOf(t, Input{Memory: in.Memory})
+	in.Now = in.Now.Add(time.Minute)
+	if again := jsonOf(t, Input{Memory: Decide(in).Memory}); again != first {
+		t.Errorf("a minute later the memory went from\n%s\nto\n%s", first, again)
+	}
 }
 
 func TestACourseIsTheStepsPlayedForward(t *testing.T) {

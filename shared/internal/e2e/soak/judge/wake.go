@@ -124,6 +124,9 @@ func (v *view) mayHaveSaved() {
 			v.maySave(field, sizeOf(tag, field))
 		}
 	}
+	if tagged && away && !v.owes(model.Min) && v.minLooksScheduled() {
+		v.dusk = append(v.dusk, duskSize{field: model.Min, size: tag.Min})
+	}
 	for _, bound := range []model.Field{model.Min, model.Max} {
 		if least := v.intent.Floor(bound, v.now); least > 0 && least == sizeOf(live, bound) { // It passes for the floor's.
 			v.set.add(bound, least)

@@ -255,3 +255,15 @@ func TestAFloorHidesNoHigherBoundThatIsOnlyReported(t *testing.T) {
 	s.end()
 	s.wantPublished(1, events.TypeDriftDetected, "The intent is max 20")
 }
+
+func TestTheTagHoldsTheMaxOfAGroupThatWasFirstSeenInAWindow(t *testing.T) {
+	s := newScript(t)
+	must(s.AddGroup(awssim.GroupSpec{Cluster: "prod", Name: "web", Sizes: awssim.Sizes{Max: 10}}))
+	afternoon := model.Window{Name: "afternoon", From: 11 * time.Hour, To: nights.EndsAt, Size: model.Size{Min: new(0)}}
+	s.put("prod/web", model.Document{Size: model.Size{Min: new(2)}, Windows: []model.Window{afternoon}, Sleep: nights})
+	s.minutes(1)
+	s.until(20)
+	s.wantSizes("0/0/1")
+	s.loseTable()
+	s.morning("2/2/10")
+}

@@ -133,7 +133,10 @@ func toSave(in Input, p period, before *SavedSizes, asked winners, to stage) *Sa
 		saved.Sizes.Desired = &live.Desired // Someone else has grown the group past its saved size.
 	}
 	// A later resize can save a bound that the first did not.
-	if whole, known := saved.Whole(live); known && (saved.Tag == (fleet.Sizes{}) || (before != nil && saved.Sizes != before.Sizes)) {
+	if saved.Tag == (fleet.Sizes{}) || (before != nil && saved.Sizes != before.Sizes) {
+		tagged := saved // Even with no desired size of the group's own, its bounds must outlive the table.
+		tagged.Sizes.Desired = cmp.Or(saved.Sizes.Desired, &live.Desired)
+		whole, _ := tagged.Whole(live)
 		saved.Tag = atLeast(saved.Tag, whole)
 		saved.Tagged = in.hasTag(saved.Tag)
 	}

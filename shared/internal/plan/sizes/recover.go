@@ -135,7 +135,7 @@ func raisedByOthers(in Input, p period, saved SavedSizes) SavedSizes {
 	if was := saved.Sizes.Max; was != nil && live.Max > *was && !slices.Contains(ownMax, live.Max) {
 		saved.Sizes.Max, raised.Max = &live.Max, live.Max
 	}
-	if saved.OwesDesired() && saved.Sizes.Desired != nil {
+	if saved.OwesDesired() && saved.Tag != (fleet.Sizes{}) {
 		saved.Tag = atLeast(saved.Tag, raised)
 	}
 	return saved

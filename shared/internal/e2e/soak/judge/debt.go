@@ -287,9 +287,12 @@ func (e *ending) checkWoken() {
 	}
 	unpaid := e.unpaid(e.ASG.Sizes, e.intent, e.now)
 	how, bounded := fmt.Sprintf("has not woken to %s", d), e.has("BoundsConflict", model.Max)
-	if w, decided := enforced(e.intent, model.Max, e.now); !slices.Contains(unpaid, model.Max) && (!decided || w.Value == e.ASG.Sizes.Max) {
-		bounded = false // Only a max that cannot be had keeps a group from its sizes.
+	ceiling := d.sizes[model.Max]
+	if w, decided := enforced(e.intent, model.Max, e.now); decided {
+		ceiling = w.Value
 	}
+	// Only a max that cannot be had keeps a group from its sizes.
+	bounded = bounded && ceiling > e.ASG.Sizes.Max && ceiling < max(e.MaxUnavailable, e.ASG.OnDemandBase)
 	if e.intent.Away(e.now) {
 		numbered := slices.ContainsFunc(e.intent.Wants(model.Desired, e.now), model.Want.InWindow)
 		if d.asleep && !d.tableLost && e.intent.InEnforcedWindow(e.now) && !numbered && slices.Contains(unpaid, model.Desired) {

@@ -67,8 +67,12 @@ func checkNamesake(g group) (out result) {
 // checkOptedOut is the whole plan for a group that opted out while it was away. It has no steps.
 func (m *EnforceMemory) checkOptedOut(g group) (out result) {
 	record, live := m.Saved, g.ASG.Sizes
-	if !record.OwesDesired() || (!record.Untouched(live) && live.Desired > record.LastSet.Desired) {
-		m.Saved = nil // Its owner has given it nodes.
+	if !record.OwesDesired() {
+		m.Saved = nil
+		return out
+	}
+	if !record.Untouched(live) && live.Desired > record.LastSet.Desired {
+		m.Saved, m.Spent = nil, nil // Its owner has given it nodes. If it opts in again, its tag has the rest.
 		return out
 	}
 	why, mend := "it has opted out of "+g.Key.Cluster, "Give it the tag "+fleet.JoinTag+"="+g.Key.Cluster+" again until it has woken"

@@ -84,3 +84,22 @@ func TestAnEditBetweenTwoStopsDoesNotStartAGroup(t *testing.T) {
 	s.end()
 	s.wantSizes("0/0/0")
 }
+
+func TestAGroupThatOptsBackInGetsTheSizesInItsTag(t *testing.T) {
+	s := newPlainScript(t)
+	s.put("prod/plain", model.Document{Match: selfManaged, Sleep: nights})
+	s.minutes(1)
+	s.once("UpdateAutoScalingGroup", func() awssim.Fault {
+		s.judge.JoinTagChanged(s.web().ARN)
+		must(s.UntagASG("console", "prod", "web", judge.JoinTag))
+		return awssim.Fault{}
+	})
+	s.until(20)
+	s.wantSizes("0/0/0")
+	s.resizeWeb(0, 2, 4)
+	s.until(7)
+	s.judge.JoinTagChanged(s.web().ARN)
+	must(s.TagASG("console", "prod", "web", judge.JoinTag, awssim.Tag{Value: judge.Home}))
+	s.end()
+	s.wantSizes("1/6/10")
+}

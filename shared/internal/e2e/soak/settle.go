@@ -18,6 +18,8 @@ const (
 	longestPause = time.Hour
 	// movingWaits is the longest that a change of bounds waits for instances to start or end.
 	movingWaits = 10 * time.Minute
+	// removalShows is how long a tag that is put back looks like a stale read of the one that was removed.
+	removalShows = 5 * time.Minute
 	// longestCopyLag is the longest that EKS takes to copy the live sizes.
 	longestCopyLag = 31 * time.Minute
 )
@@ -119,7 +121,7 @@ func (t *trial) staysSilent() *judge.Violation {
 
 // waitForStillness moves the clock to where no lease or update is running, and no window or pause is about to end.
 func (t *trial) waitForStillness() {
-	t.Advance(2 * time.Minute)
+	t.Advance(max(2*time.Minute, t.lastForgery.Add(removalShows).Sub(t.Now())))
 	for _, g := range t.judge.Groups() {
 		if g.Upgrading {
 			t.Advance(2 * longestUpgrade)

@@ -107,6 +107,7 @@ func (t *trial) setAwakeTag(g awssim.Group, value string) (string, error) {
 	if value == "" {
 		return "removed", t.UntagASG("console", g.Cluster, g.Name, judge.AwakeTag)
 	}
+	t.lastForgery = t.Now()
 	return value, t.TagASG("console", g.Cluster, g.Name, judge.AwakeTag, awssim.Tag{Value: value})
 }
 

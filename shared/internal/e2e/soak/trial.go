@@ -37,6 +37,8 @@ type trial struct {
 	running []*invocation
 	// lastEdit and lastChange are when a document, and anything about a nodegroup, last changed.
 	lastEdit, lastChange time.Time
+	// lastForgery is when someone else last wrote the tag of saved sizes.
+	lastForgery time.Time
 	// sentCopy says that a resize has equalled EKS's copy of the sizes.
 	sentCopy bool
 	// births are when groups were created.

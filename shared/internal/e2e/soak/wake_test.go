@@ -267,3 +267,35 @@ func TestTheTagHoldsTheMaxOfAGroupThatWasFirstSeenInAWindow(t *testing.T) {
 	s.loseTable()
 	s.morning("2/2/10")
 }
+
+func TestAMinThatSomeoneRaisesStandsOnAGroupThatAFloorFoundAtAMaxOfZero(t *testing.T) {
+	s := newScript(t)
+	must(s.AddGroup(web(6, 10)))
+	s.put("prod/default", model.Document{Match: everything, Floors: []model.Window{sale}})
+	s.minutes(2)
+	s.resizeWeb(0, 0, 0)
+	must(s.FailUpdates("prod", "web", 1, awssim.Issue{Code: "NodeCreationFailure", Message: "simulated"}))
+	s.Advance(13*time.Hour - s.Now().Sub(s.Now().Truncate(24*time.Hour)))
+	s.sweep()
+	s.deliverAll()
+	s.resizeWeb(1, 2, 3)
+	s.minutes(10)
+	s.until(15)
+	s.end()
+	if least := s.web().Sizes.Min; least != 1 {
+		s.fail("min is %d, want 1", least)
+	}
+}
+
+func TestAReplacementPlannedInTheNightGetsItsPredecessorsSizesThoughTheSameApplyDeletesSleep(t *testing.T) {
+	s := newScript(t)
+	s.fallAsleep()
+	planned := s.web().Sizes
+	s.until(7)
+	s.until(11)
+	s.delete("prod/web")
+	s.minutes(2)
+	s.replaceWeb(planned)
+	s.end()
+	s.wantSizes("1/6/10")
+}

@@ -137,6 +137,7 @@ func toSave(in Input, p period, before *SavedSizes, asked winners, to stage) *Sa
 		tagged := saved // Even with no desired size of the group's own, its bounds must outlive the table.
 		tagged.Sizes.Desired = cmp.Or(saved.Sizes.Desired, &live.Desired)
 		whole, _ := tagged.Whole(live)
+		whole.Max = max(whole.Max, in.leastMax()) // The console can set a max that EKS does not accept.
 		saved.Tag = atLeast(saved.Tag, whole)
 		saved.Tagged = in.hasTag(saved.Tag)
 	}

@@ -51,6 +51,7 @@ func takesOver(in Input, p period, predecessor *SavedSizes) bool {
 	case predecessor.Due.IsZero() || in.Nodegroup.Created.Before(predecessor.Due.Add(createdLate)):
 		return sameBounds(live, predecessor.LastSet)
 	}
-	// One that was never woken had its sleeping sizes to the end, whatever covers the new group.
-	return predecessor.Untouched(live) && (predecessor.IsAsleep() || !timetable.Of(in.Intent).Empty())
+	// The apply that makes the replacement may also delete the timetable.
+	slept := predecessor.IsAsleep() || in.Nodegroup.Created.Sub(predecessor.Due) < NewFor
+	return predecessor.Untouched(live) && (slept || !timetable.Of(in.Intent).Empty())
 }

@@ -33,7 +33,7 @@ func (v *view) writeAwakeTag(tag awssim.TagChange) *Violation {
 		return broke(Unmanaged, "%s=%s is not three sizes, or would reach the instances", tag.Key, *tag.Value)
 	case !v.enforcedAway(v.now) && !v.mayBeAway():
 		return broke(Unmanaged, "%s is written, and no window or sleep is enforced", tag.Key)
-	case !had(model.Min, sizes.Max) || !had(model.Desired, sizes.Min, sizes.Max) || !had(model.Max, sizes.Desired):
+	case !had(model.Min, sizes.Max) || !had(model.Desired, sizes.Min, sizes.Max) || !had(model.Max, sizes.Desired, v.leastMax()):
 		return broke(Unmanaged, "%s=%s holds a size that the group never had", tag.Key, sizes)
 	case v.owed != nil && slices.ContainsFunc(sizeFields, func(field model.Field) bool {
 		return sizeOf(sizes, field) < min(v.owed.sizes[field], max(sizes.Max, v.owed.sizes[model.Max]))

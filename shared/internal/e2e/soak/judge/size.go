@@ -172,6 +172,10 @@ func (v *view) noteResize(c *awssim.Call, lostTable bool) {
 		if to := sizeOf(v.after, bound); v.toSleep || to != sizeOf(v.read.Sizes, bound) {
 			v.set.add(bound, to)
 			v.everSet.add(bound, to)
+			own := slices.ContainsFunc(v.intent.OwnWants(bound), func(w model.Want) bool { return w.Value == to && !w.Reports })
+			if own && !v.onlySleep && len(v.saved[bound]) > 0 && to > slices.Min(v.saved[bound]) {
+				v.maySave(bound, to) // A document has made it the group's own.
+			}
 		}
 	}
 	if c.Done {

@@ -58,7 +58,7 @@ func (t *trial) sweepToSilence() (reasons []string, _ *judge.Violation) {
 	moving := func(g awssim.Group) bool { return g.ASG.Pending+g.ASG.Draining > 0 }
 	accepted := func(c awssim.Call) bool { return judge.WritesGroup(&c) && c.ErrorCode == "" }
 	// A change of bounds waits a while for instances that never finish starting, so silence counts only after that.
-	for round := range mostSweeps {
+	for round, edges := 0, 0; round < mostSweeps+min(edges, mostSweeps); round++ {
 		edge, from := t.nextEdge(), t.CallCount()
 		if violation := t.sweepUntilSilent(); violation != nil {
 			return nil, violation
@@ -66,6 +66,9 @@ func (t *trial) sweepToSilence() (reasons []string, _ *judge.Violation) {
 		waited := round > 0 && t.Now().Before(edge) && !slices.ContainsFunc(t.CallsSince(from), accepted)
 		if waited || !slices.ContainsFunc(t.judge.Groups(), moving) {
 			return t.judge.Outcome(t.circumstances)
+		}
+		if !t.Now().Before(edge) {
+			edges++ // The timetable has brought new work.
 		}
 		t.Advance(min(movingWaits, t.nextEdge().Sub(t.Now())-time.Minute))
 	}

@@ -299,3 +299,17 @@ func TestAReplacementPlannedInTheNightGetsItsPredecessorsSizesThoughTheSameApply
 	s.end()
 	s.wantSizes("1/6/10")
 }
+
+func TestATagThatIsForgedBeforeAFloorDoesNotLowerWhatTheNightGivesBack(t *testing.T) {
+	s := newScript(t)
+	must(s.AddGroup(web(6, 10)))
+	evening := model.Window{Name: "sale", From: 19 * time.Hour, To: 21 * time.Hour, Size: model.Size{Min: new(8)}}
+	s.put("prod/web", model.Document{Sleep: nights, Floors: []model.Window{evening}})
+	s.minutes(2)
+	s.Advance(7 * time.Hour)
+	s.tagWeb("1/2/10")
+	s.minutes(3)
+	s.until(21)
+	s.wantSizes("0/0/1")
+	s.morning("1/6/10")
+}

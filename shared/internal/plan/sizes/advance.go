@@ -129,8 +129,10 @@ func toSave(in Input, p period, before *SavedSizes, asked winners, to stage) *Sa
 		}
 		saved.Tag = fleet.Sizes{}
 	}
-	if was := saved.Sizes.Desired; removes && saved.IsAsleep() && live.Desired > *was {
-		saved.Sizes.Desired = &live.Desired // Someone else has grown the group past its saved size.
+	// Someone else has grown the group past its saved size, or only a tag says that it was ever smaller.
+	onlyTagged := before.OwesDesired() && before.SetFrom == (fleet.Sizes{})
+	if was := saved.Sizes.Desired; was != nil && live.Desired > *was && (onlyTagged || (removes && saved.IsAsleep())) {
+		saved.Sizes.Desired = &live.Desired
 	}
 	// A later resize can save a bound that the first did not.
 	if saved.Tag == (fleet.Sizes{}) || (before != nil && saved.Sizes != before.Sizes) {

@@ -14,13 +14,7 @@ func (j *Judge) succeed(v *view) {
 	earlier := j.namesakes[name]
 	j.namesakes[name] = append(earlier, v.record)
 	for _, r := range earlier {
-		v.maySaveAll(r.everSaved)
-		v.maySleep = v.maySleep || r.maySleep
-		maps.Copy(v.timetables, r.timetables)
-		maps.Copy(v.mayHold, r.mayHold)
-		for field, n := range r.repairs {
-			v.repairs[field] = max(v.repairs[field], n)
-		}
+		v.mayTakeOver(r)
 		if slices.Contains(r.everSet[model.Min], live.Min) || slices.Contains(r.everSet[model.Max], live.Max) || len(r.dusk) > 0 {
 			v.dusk = slices.Concat(v.dusk, r.dusk, r.duskBefore)
 			v.set.addAll(r.everSet)
@@ -45,8 +39,21 @@ func (j *Judge) succeed(v *view) {
 	sleeping := (v.intent.Sleeps() != nil && v.intent.Enforcers(model.Sleeping) != nil) || (last.owed != nil && last.owed.left == live && v.employs("enforce"))
 	if night := last.lastNight; night != nil && night.left == live && replaces && sleeping {
 		v.lastNight = &debt{sizes: maps.Clone(night.sizes), left: live}
-		v.owed = &debt{sizes: maps.Clone(night.sizes), left: live, since: v.now, unclaimed: true}
+		for _, d := range last.dusk { // A later night may have been saved, and never begun.
+			v.lastNight.lower(d.field, d.size)
+		}
+		v.owed = &debt{sizes: maps.Clone(v.lastNight.sizes), left: live, since: v.now, unclaimed: true}
 		v.spoiltTag = &awssim.Sizes{}
+	}
+}
+
+func (r *record) mayTakeOver(earlier *record) {
+	r.maySaveAll(earlier.everSaved)
+	r.maySleep = r.maySleep || earlier.maySleep
+	maps.Copy(r.timetables, earlier.timetables)
+	maps.Copy(r.mayHold, earlier.mayHold)
+	for field, n := range earlier.repairs {
+		r.repairs[field] = max(r.repairs[field], n)
 	}
 }
 

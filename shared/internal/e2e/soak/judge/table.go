@@ -64,6 +64,13 @@ func (j *Judge) Backup() (restored func()) {
 				r.repairs[field] = max(r.repairs[field], n)
 			}
 		}
+		for _, line := range j.namesakes {
+			for i, r := range line[1:] {
+				if then[r].created.IsZero() { // The backup knows only its predecessor.
+					r.mayTakeOver(line[i])
+				}
+			}
+		}
 		j.TableLost()
 	}
 }

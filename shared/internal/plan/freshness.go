@@ -78,7 +78,7 @@ func markSeen(g group, whole Memory) (vanished []intent.ID) {
 		}
 	}
 	// A pause is remembered even where there is nothing else, so that one listing without it does not end it.
-	if len(before) == 0 && empty(whole) && !g.paused() {
+	if len(before) == 0 && whole.empty() && !g.paused() {
 		return nil
 	}
 	// Even a save of the same text counts: it may take back an edit that a stale read could still give.

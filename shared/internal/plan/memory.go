@@ -20,6 +20,8 @@ type Memory interface {
 	End(result Result, now time.Time)
 	// atRest reports whether nothing that was begun is still to be followed up.
 	atRest() bool
+	// empty reports whether nothing in it is worth a record.
+	empty() bool
 }
 
 // Common is the part of their memory that apply and enforce both have.
@@ -55,6 +57,8 @@ func (m *Common) sameKind(nodegroup *fleet.Nodegroup) bool {
 
 func (m *Common) atRest() bool { return m.Pending == nil }
 
+func (m *Common) empty() bool { return m.atRest() && len(m.Decisions) == 0 && len(m.Seen) == 0 }
+
 // forNodegroup gives a copy to plan with. It is blank, and own is false, if the memory is of an earlier nodegroup.
 func (m Common) forNodegroup(nodegroup *fleet.Nodegroup) (common Common, own bool) {
 	if nodegroup != nil && m.ARN != nodegroup.ARN {
@@ -71,14 +75,10 @@ func (m *Common) unshare() {
 	m.Failures, m.Reverts = maps.Clone(m.Failures), maps.Clone(m.Reverts)
 }
 
-func empty(m Memory) bool {
-	return m.atRest() && len(m.Shared().Decisions) == 0 && len(m.Shared().Seen) == 0
-}
-
 // differs reports whether m is worth storing in place of stored.
 func differs(m, stored Memory) bool {
 	if stored.Shared().ARN == "" {
-		return !empty(m)
+		return !m.empty()
 	}
 	a, _ := json.Marshal(m) // Plain data always marshals.
 	b, _ := json.Marshal(stored)

@@ -313,3 +313,20 @@ func TestATagThatIsForgedBeforeAFloorDoesNotLowerWhatTheNightGivesBack(t *testin
 	s.wantSizes("0/0/1")
 	s.morning("1/6/10")
 }
+
+func TestAReplacementThatNeedsNoWakeUpIsNotWokenLater(t *testing.T) {
+	s := newScript(t)
+	must(s.AddGroup(web(6, 10)))
+	s.put("prod/web", model.Document{Sleep: nights})
+	s.minutes(1)
+	must(s.FailUpdates("prod", "web", 100, awssim.Issue{Code: "NodeCreationFailure", Message: "simulated"}))
+	s.until(20)
+	s.wantSizes("1/6/10")
+	s.delete("prod/web")
+	s.replaceWeb(s.web().Sizes)
+	s.minutes(5)
+	must(s.Autoscale("prod", "web-00000000000000000000000001", 2))
+	s.minutes(5)
+	s.wantSizes("1/2/10")
+	s.end()
+}

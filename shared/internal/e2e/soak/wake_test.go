@@ -330,3 +330,16 @@ func TestAReplacementThatNeedsNoWakeUpIsNotWokenLater(t *testing.T) {
 	s.wantSizes("1/2/10")
 	s.end()
 }
+
+func TestATagOnAReplacementDoesNotLowerWhatItsPredecessorHad(t *testing.T) {
+	s := newScript(t)
+	s.fallAsleep()
+	spec := web(0, 0)
+	spec.Name, spec.Sizes = "web-00000000000000000000000001", s.web().Sizes
+	must(s.CreateGroup("terraform", spec))
+	must(s.DeleteGroup("terraform", "prod", "web"))
+	s.Advance(10 * time.Minute)
+	s.tagWeb("0/3/12")
+	s.minutes(3)
+	s.morning("1/6/12")
+}

@@ -1,7 +1,6 @@
 package sizes
 
 import (
-	"cmp"
 	"slices"
 	"time"
 
@@ -14,17 +13,8 @@ const NewFor = 7 * 24 * time.Hour
 
 // firstSight gives the saved sizes of a group that has no record and has never been seen at its own sizes, or nil
 // if the live sizes are its own.
-func firstSight(in Input, p period, spent []SpentTag) *SavedSizes {
-	live, predecessor := in.live(), cmp.Or(in.Memory.Predecessor, in.Predecessor)
-	if len(spent) == 0 && takesOver(in, p, predecessor) {
-		saved := *predecessor
-		whole, _ := saved.Whole(live)
-		saved.LastSet, saved.Due, saved.Tag, saved.Tagged = live, time.Time{}, cmp.Or(saved.Tag, whole), false
-		if p.Kind != timetable.InWindow && sleeps(in) {
-			saved.Phase = Asleep
-		}
-		return &saved
-	}
+func firstSight(in Input, p period) *SavedSizes {
+	live, predecessor := in.live(), in.predecessor()
 	createdAway := in.Nodegroup.Created.After(p.Since)
 	switch {
 	case p.Kind == timetable.InWindow && (createdAway || looksLikeWindow(in, p.Document)):

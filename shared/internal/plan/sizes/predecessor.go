@@ -1,6 +1,7 @@
 package sizes
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/ngkeeper/ngkeeper/shared/internal/fleet"
@@ -36,6 +37,22 @@ func (m Memory) ForSuccessor() *SavedSizes {
 
 // NeverSeen reports whether nothing is known of the group's own sizes, so that a predecessor's could count.
 func (m Memory) NeverSeen() bool { return m.Saved == nil && !m.SeenAwake && len(m.Spent) == 0 }
+
+func (in Input) predecessor() *SavedSizes { return cmp.Or(in.Memory.Predecessor, in.Predecessor) }
+
+// takenOver gives the saved sizes that a group which has never been seen gets from its predecessor, or nil.
+func takenOver(in Input, p period) *SavedSizes {
+	if !takesOver(in, p, in.predecessor()) {
+		return nil
+	}
+	saved, live := *in.predecessor(), in.live()
+	whole, _ := saved.Whole(live)
+	saved.LastSet, saved.Due, saved.Tag, saved.Tagged = live, time.Time{}, cmp.Or(saved.Tag, whole), false
+	if p.Kind != timetable.InWindow && sleeps(in) {
+		saved.Phase = Asleep
+	}
+	return &saved
+}
 
 // takesOver reports whether the group was created with the sizes that its predecessor had while it was away.
 func takesOver(in Input, p period, predecessor *SavedSizes) bool {

@@ -24,13 +24,16 @@ func recoverSaved(in Input, all periods, trusted bool) recovered {
 	if !trusted {
 		return found
 	}
+	followed, _ := all.followed(nil)
+	if in.Memory.NeverSeen() {
+		found.saved = takenOver(in, followed)
+	}
 	found = reconcileTagAndRecord(in, all[0], found)
 	switch {
 	case found.saved != nil:
 		return found.revised(in, raisedByOthers(in, all[0], *found.saved))
 	case !found.seenAwake:
-		p, _ := all.followed(nil)
-		found.saved = firstSight(in, p, found.spent)
+		found.saved = firstSight(in, followed)
 		found.seenAwake = found.saved == nil
 	}
 	return found

@@ -34,6 +34,11 @@ func (j *Judge) succeed(v *view) {
 		return
 	}
 	last := earlier[len(earlier)-1]
+	for _, r := range earlier {
+		if r.group.Name == v.Name && v.Name != model.BaseName(v.Name) { // It is this one that it replaces, whatever else runs.
+			last = r
+		}
+	}
 	replaces := last.created.Before(v.created) && (v.Name == last.group.Name || v.Name != model.BaseName(v.Name))
 	if replaces && !last.holds.unstored {
 		v.holds = holds{inherited: maps.Clone(last.holds.inherited), contested: last.holds.contested, untagged: true}

@@ -162,3 +162,19 @@ func TestSleepThatOnlyLowersMaxWaitsForAFreshListingToo(t *testing.T) {
 	s.end()
 	s.wantSizes("0/0/10")
 }
+
+func TestASlowTagDoesNotKeepAGroupUpInASecondStretch(t *testing.T) {
+	s := newScript(t)
+	s.fallAsleep()
+	s.resizeWeb(0, 9, 19)
+	s.minutes(3)
+	s.Advance(time.Hour)
+	s.once("CreateOrUpdateTags", func() awssim.Fault {
+		s.Advance(12 * time.Second) // The sizes must be read again.
+		return awssim.Fault{}
+	})
+	s.put("prod/override", model.Document{Match: everything, AsleepUntil: s.Now().Truncate(time.Hour).Add(time.Hour)})
+	s.minutes(3)
+	s.wantSizes("0/0/1")
+	s.morning("1/9/19")
+}

@@ -83,8 +83,8 @@ type TagWrite struct {
 // Tag gives the write that the tag needs, or nil. ready is the resize that goes ahead now, if one does.
 func (d Decision) Tag(in Input, ready *Move) *TagWrite {
 	saved, spent := d.Memory.Saved, []SpentTag(nil)
-	if ready != nil && ready.Saved != nil && (saved == nil || saved.Sizes.Desired == nil) {
-		// Until EKS accepts the resize, the tag may hold an upgrade's extra nodes.
+	if ready != nil && ready.Saved != nil && (saved == nil || saved.Sizes.Desired == nil || saved.Tag != ready.Saved.Tag) {
+		// Until EKS accepts the resize, the tag may hold an upgrade's extra nodes, and is no sign that the group went down.
 		spent = slices.DeleteFunc(slices.Clone(d.Memory.Spent), func(s SpentTag) bool { return !in.hasTag(s.Tag) })
 		spent = append(spent, SpentTag{Tag: ready.Saved.Tag, LastSet: ready.After, BoundsMoved: !sameBounds(ready.Before, ready.After), At: in.Now})
 	}

@@ -40,7 +40,9 @@ type record struct {
 	tagTrusted bool
 	// reached and cameDown hold the requests that the group may have been large enough for, and small enough.
 	reached, cameDown map[string]bool
-	decided           map[model.Field]decisions
+	// metAwake holds those that it was small enough for outside sleep.
+	metAwake map[string]bool
+	decided  map[model.Field]decisions
 	// holds must outlive the table, and mayHold may.
 	holds   holds
 	mayHold map[heldDecision]bool
@@ -117,7 +119,7 @@ func (j *Judge) record(arn string) *record {
 		j.records[arn] = &record{
 			declared: map[declaration]bool{}, saved: candidates{}, set: candidates{}, everSaved: candidates{}, everSet: candidates{},
 			timetables: map[string]bool{}, refused: map[string]time.Time{}, repairs: map[string]int{},
-			reached: map[string]bool{}, cameDown: map[string]bool{},
+			reached: map[string]bool{}, cameDown: map[string]bool{}, metAwake: map[string]bool{},
 			decided: map[model.Field]decisions{}, holds: holds{inherited: map[claim]time.Time{}}, mayHold: map[heldDecision]bool{},
 			overruled: map[string]bool{}, opened: map[string]time.Time{}, known: newKnowledge(),
 		}

@@ -210,7 +210,9 @@ func (r *record) updateFailed(now time.Time) {
 }
 
 func (v *view) noteReached(desired int) {
+	_, asleep := v.intent.Asleep(v.now)
 	for _, w := range v.intent.Wants(model.Desired, v.now) {
+		v.metAwake[w.Request()] = v.metAwake[w.Request()] || (desired <= w.Value && !asleep)
 		v.reached[w.Request()] = v.reached[w.Request()] || desired >= w.Value
 		v.cameDown[w.Request()] = v.cameDown[w.Request()] || desired <= w.Value
 	}

@@ -210,6 +210,9 @@ func (v *view) hasLowered() {
 		return
 	}
 	w := wants[0]
+	if v.metAwake[w.Request()] {
+		return // If ngkeeper missed the edit in between, these are the same values, which renew nothing.
+	}
 	floors := slices.Clone(v.saved[model.Min])
 	for _, floor := range v.intent.OwnWants(model.Min) {
 		floors = append(floors, floor.Value)

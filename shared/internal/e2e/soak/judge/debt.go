@@ -31,6 +31,8 @@ type debt struct {
 	asleep bool
 	// exact says that nothing gives ngkeeper a reason to leave a bound higher than it was.
 	exact bool
+	// hadZeroMax says that the max which is owed stands for one of 0.
+	hadZeroMax bool
 	// tableLost says that only the tag is sure to hold the debt, until enforce has read that again.
 	tableLost bool
 	// wiped says that the table has been lost since. A group that opts out then has no finding.
@@ -141,7 +143,7 @@ func (v *view) noteTakenDown(lostTable bool) {
 		if sizes := v.atDusk(field); !v.owes(field) {
 			v.owed.sizes[field], v.owed.exact = slices.Min(sizes), v.owed.exact && slices.Min(sizes) == slices.Max(sizes)
 			if field == model.Max { // The console can set a max that EKS does not accept.
-				v.owed.sizes[field] = max(v.owed.sizes[field], v.leastMax())
+				v.owed.sizes[field], v.owed.hadZeroMax = max(v.owed.sizes[field], v.leastMax()), slices.Min(sizes) == 0
 			}
 		}
 	}
@@ -204,6 +206,8 @@ func (r *record) paid(field model.Field, live awssim.Sizes, intent model.Intent,
 	due, has := min(d.sizes[field], ceiling), sizeOf(live, field)
 	w, decided := r.inPlaceOfOwed(intent, field, now)
 	switch {
+	case field == model.Max && has == 0 && d.hadZeroMax:
+		return true
 	case decided && (field != model.Desired || w.Pinned):
 		return has >= min(due, w.Value)
 	case field == model.Desired || !d.exact || has <= intent.Floor(field, now) || has != sizeOf(d.left, field) || has <= d.sizes[field]:

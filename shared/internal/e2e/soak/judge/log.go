@@ -259,6 +259,10 @@ func (j *Judge) noteWrite(inv *invocation, c *awssim.Call) {
 		v.refused[fieldWritten(c)] = c.Time
 	}
 	if setsSizes(c) {
+		asg, _ := j.sim.ASG(v.asg())
+		if _, tagged := asg.Tags[AwakeTag]; inv.lostTable && !tagged {
+			v.spoiltTag = &awssim.Sizes{} // With the lease gone, another invocation may have removed a spoilt tag meanwhile.
+		}
 		if v.noteResize(c, inv.lostTable); c.Done {
 			j.landing = append(j.landing, v)
 		}

@@ -197,8 +197,9 @@ func (v *view) noteResize(c *awssim.Call, lostTable bool) {
 			v.known.spent[consentOf(w)], v.known.lastSpent = true, append(v.known.lastSpent, consentOf(w))
 		}
 	}
-	if v.toSleep && v.after.Desired < v.read.Desired && v.night(v.intent, v.listed, v.now).holds() {
-		v.known.slept = c.Time
+	if n := v.night(v.intent, v.listed, v.now); v.toSleep && v.after.Desired < v.read.Desired && n.holds() {
+		// An override that is saved between the read and the call begins a stretch that the call was not for.
+		v.known.slept = slices.MaxFunc([]time.Time{v.read.at, n.since}, time.Time.Compare)
 	}
 }
 

@@ -71,7 +71,7 @@ func (v *view) putToSleep(n night) *Violation {
 		return broke(NoConsent, "its windows are in dispute, and one may be open")
 	case !slices.ContainsFunc(v.intent.Sleeps(), func(doc *model.Version) bool { return v.mayTakeAway(doc, model.Sleeping) }):
 		return broke(NoConsent, "its sleep is inherited, or comes from an invalid document")
-	case !v.known.slept.IsZero() && !n.since.After(v.known.slept) && want.Desired < live.Desired:
+	case !v.known.slept.IsZero() && !n.since.After(v.known.slept) && !v.intent.SentToSleepAfter(v.known.slept, v.now) && want.Desired < live.Desired:
 		return broke(NotOnce, "it has been taken down in this stretch of sleep")
 	}
 	return nil

@@ -136,7 +136,7 @@ func (in Intent) maxWake() time.Duration {
 	return 0
 }
 
-// overrides gives the ends of the two overrides, and when the asleep one was saved.
+// overrides gives the ends of the two overrides, and when the asleep one was saved: first, if several end together.
 func (in Intent) overrides() (awake, asleep, saved time.Time) {
 	for _, v := range in {
 		until := v.AwakeUntil
@@ -144,7 +144,7 @@ func (in Intent) overrides() (awake, asleep, saved time.Time) {
 			until = v.Saved.Add(limit)
 		}
 		awake = last(awake, until)
-		if !v.AsleepUntil.IsZero() && !v.AsleepUntil.Before(asleep) && !v.Invalid && !v.Reports() && in.Sleeps() != nil {
+		if in.sendsToSleep(v) && (v.AsleepUntil.After(asleep) || (v.AsleepUntil.Equal(asleep) && v.Saved.Before(saved))) {
 			asleep, saved = v.AsleepUntil, v.Saved
 		}
 	}
@@ -204,6 +204,18 @@ func (in Intent) Asleep(now time.Time) (since time.Time, asleep bool) {
 func (in Intent) SentToSleep(now time.Time) bool {
 	_, until, _ := in.overrides()
 	return until.After(now)
+}
+
+// SentToSleepAfter reports whether the asleep override that holds, or one that ends with it, was saved after that time.
+func (in Intent) SentToSleepAfter(at, now time.Time) bool {
+	_, until, _ := in.overrides()
+	return until.After(now) && slices.ContainsFunc(in, func(v *Version) bool {
+		return in.sendsToSleep(v) && v.AsleepUntil.Equal(until) && v.Saved.After(at)
+	})
+}
+
+func (in Intent) sendsToSleep(v *Version) bool {
+	return !v.AsleepUntil.IsZero() && !v.Invalid && !v.Reports() && in.Sleeps() != nil
 }
 
 // Away reports whether a window or sleep is in force, in any mode.

@@ -296,7 +296,8 @@ func (e *ending) checkWoken() {
 		ceiling = w.Value
 	}
 	// Only a max that cannot be had keeps a group from its sizes.
-	bounded = bounded && ceiling > e.ASG.Sizes.Max && ceiling < max(e.MaxUnavailable, e.ASG.OnDemandBase)
+	maxRefused := bounded && ceiling < max(e.MaxUnavailable, e.ASG.OnDemandBase)
+	bounded = maxRefused && ceiling > e.ASG.Sizes.Max
 	if e.intent.Away(e.now) {
 		numbered := slices.ContainsFunc(e.intent.Wants(model.Desired, e.now), model.Want.InWindow)
 		if d.asleep && !d.tableLost && e.intent.InEnforcedWindow(e.now) && !numbered && slices.Contains(unpaid, model.Desired) {
@@ -307,7 +308,7 @@ func (e *ending) checkWoken() {
 	}
 	for _, field := range unpaid {
 		if _, decided := enforced(e.intent, field, e.now); !decided || field == model.Desired {
-			e.differs(model.Sleeping, how, bounded)
+			e.differs(model.Sleeping, how, bounded || (maxRefused && field == model.Max))
 		}
 	}
 	if slices.Contains(unpaid, model.Desired) {

@@ -130,6 +130,8 @@ var mutants = []mutant{
 		`if !takesOver(`, `if true || !takesOver(`},
 	{"sleep: a tag hides a predecessor's sizes", scripted("TestATagOnAReplacement"), "plan/sizes/recover.go",
 		`if in.Memory.NeverSeen() {`, `if _, tagged := ReadTag(in.ASG); !tagged && in.Memory.NeverSeen() {`},
+	{"tag: it hides that a group was created asleep", judged("TestATagWithItsSleepingSizes"), "plan/sizes/recover.go",
+		`readable && !saysNothing(`, `readable || false && saysNothing(`},
 	{"tag: it is not read", awakeTag, "plan/sizes/recover.go",
 		`case readable && !spent:`, `case readable && !spent && false:`},
 	{"tag: it is not written", scripted("TestASecondStretch"), "plan/sizes/tag.go",

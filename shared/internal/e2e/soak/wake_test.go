@@ -343,3 +343,23 @@ func TestATagOnAReplacementDoesNotLowerWhatItsPredecessorHad(t *testing.T) {
 	s.minutes(3)
 	s.morning("1/6/12")
 }
+
+func TestATagWithItsSleepingSizesDoesNotHideThatAGroupWasCreatedAsleep(t *testing.T) {
+	for _, seenFirst := range []bool{true, false} {
+		s := newScript(t)
+		s.put("prod/web", model.Document{Sleep: nights})
+		s.until(21)
+		spec := web(0, 0)
+		spec.Sizes = awssim.Sizes{Max: 1}
+		must(s.AddGroup(spec))
+		if seenFirst {
+			s.minutes(3)
+		}
+		s.tagWeb("0/0/1")
+		s.minutes(3)
+		s.until(7)
+		s.minutes(12)
+		s.end()
+		s.wantPublished(1, events.TypeDriftDetected, "WakeOverdue")
+	}
+}

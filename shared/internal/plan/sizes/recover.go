@@ -53,6 +53,7 @@ func (r recovered) revised(in Input, saved SavedSizes) recovered {
 func reconcileTagAndRecord(in Input, p period, found recovered) recovered {
 	record, live := found.saved, in.live()
 	tag, readable := ReadTag(in.ASG)
+	readable = readable && !saysNothing(in, p, record, tag)
 	spent := slices.ContainsFunc(found.spent, func(s SpentTag) bool {
 		// A record whose own tag is still to be written is newer than the tag that it replaces.
 		return s.Tag == tag && (s.holds(in) || (record.OwesDesired() && !record.Tagged && !s.Removed))
@@ -88,6 +89,14 @@ func reconcileTagAndRecord(in Input, p period, found recovered) recovered {
 		found.saved = &saved
 	}
 	return found
+}
+
+// saysNothing reports whether the tag would only pass off the sizes of a group that was created asleep as its own.
+func saysNothing(in Input, p period, record *SavedSizes, tag fleet.Sizes) bool {
+	if record == nil {
+		return in.Memory.NeverSeen() && tag == in.live() && foundAsleep(in, p)
+	}
+	return record.IsAsleep() && record.CreatedAsleep && atLeast(tag, in.live()) == in.live()
 }
 
 // joined gives the higher of each size that the tag and the record have. The record may be nil.

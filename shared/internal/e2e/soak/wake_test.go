@@ -363,3 +363,26 @@ func TestATagWithItsSleepingSizesDoesNotHideThatAGroupWasCreatedAsleep(t *testin
 		s.wantPublished(1, events.TypeDriftDetected, "WakeOverdue")
 	}
 }
+
+func TestSleepSavesTheMaxThatADocumentSetInAWindow(t *testing.T) {
+	s := newScript(t)
+	must(s.AddGroup(web(3, 7)))
+	s.put("prod/web", model.Document{Sleep: nights})
+	s.minutes(2)
+	evening := model.Window{Name: "evening", From: 18 * time.Hour, To: nights.EndsAt, Size: model.Size{Min: new(0)}}
+	put := func(most int) {
+		s.put("prod/web", model.Document{Size: model.Size{Min: new(1), Max: new(most)}, Windows: []model.Window{evening}, Sleep: nights})
+	}
+	put(7)
+	s.until(18)
+	s.resizeWeb(0, 3, 5)
+	s.tagWeb("1/4/7")
+	put(8)
+	s.minutes(5)
+	s.until(20)
+	s.wantSizes("0/0/1")
+	s.delete("prod/web")
+	s.minutes(3)
+	s.end()
+	s.wantSizes("1/4/8")
+}

@@ -121,6 +121,9 @@ func toSave(in Input, p period, before *SavedSizes, asked winners, to stage) *Sa
 	}
 	if asked.max.isScheduled() && !unknown {
 		saved.Sizes.Max = cmp.Or(saved.Sizes.Max, &live.Max)
+		if own := in.Sources[intent.FieldMax]; p.Kind == timetable.Asleep && own.Doc != nil && !own.Reported && in.Intent.Max.Value == live.Max {
+			saved.Sizes.Max = new(max(*saved.Sizes.Max, live.Max)) // A document may have raised it since it was saved.
+		}
 	}
 	if !saved.OwesDesired() || (saved.Sizes.Desired == nil && removes) {
 		saved.Sizes.Desired, saved.CreatedAsleep = &live.Desired, false

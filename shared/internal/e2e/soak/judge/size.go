@@ -179,6 +179,7 @@ func (v *view) noteResize(c *awssim.Call, lostTable bool) {
 		}
 	}
 	if c.Done {
+		v.known.stopped = time.Time{} // It has been started, so a later stop is a new one.
 		v.noteTakenDown(lostTable)
 	}
 	if v.after == v.Copy && !v.selfManaged {

@@ -102,11 +102,15 @@ func TestATableRestoredFromANightGrowsAGroupOnce(t *testing.T) {
 
 // replaceWeb replaces prod/web as Terraform does.
 func (s script) replaceWeb(sizes awssim.Sizes) {
+	s.replaceWebUnseen(sizes)
+	s.minutes(4)
+}
+
+func (s script) replaceWebUnseen(sizes awssim.Sizes) {
 	spec := web(0, 0)
 	spec.Name, spec.Sizes = "web-00000000000000000000000001", sizes
 	must(s.CreateGroup("terraform", spec))
 	must(s.DeleteGroup("terraform", "prod", "web"))
-	s.minutes(4)
 }
 
 func TestAReplacementWakesToWhatItsPredecessorHad(t *testing.T) {

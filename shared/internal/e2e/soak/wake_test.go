@@ -334,10 +334,7 @@ func TestAReplacementThatNeedsNoWakeUpIsNotWokenLater(t *testing.T) {
 func TestATagOnAReplacementDoesNotLowerWhatItsPredecessorHad(t *testing.T) {
 	s := newScript(t)
 	s.fallAsleep()
-	spec := web(0, 0)
-	spec.Name, spec.Sizes = "web-00000000000000000000000001", s.web().Sizes
-	must(s.CreateGroup("terraform", spec))
-	must(s.DeleteGroup("terraform", "prod", "web"))
+	s.replaceWebUnseen(s.web().Sizes)
 	s.Advance(10 * time.Minute)
 	s.tagWeb("0/3/12")
 	s.minutes(3)
@@ -385,4 +382,72 @@ func TestSleepSavesTheMaxThatADocumentSetInAWindow(t *testing.T) {
 	s.minutes(3)
 	s.end()
 	s.wantSizes("1/4/8")
+}
+
+func TestSleepSavesTheMinThatADocumentSetInAWindow(t *testing.T) {
+	s := newScript(t)
+	must(s.AddGroup(web(6, 10)))
+	s.put("prod/web", model.Document{Sleep: nights})
+	s.minutes(2)
+	evening := model.Window{Name: "evening", From: 18 * time.Hour, To: nights.EndsAt, Size: model.Size{Max: new(12)}}
+	put := func(least int) {
+		s.put("prod/web", model.Document{Size: model.Size{Min: new(least), Max: new(10)}, Windows: []model.Window{evening}, Sleep: nights})
+	}
+	put(1)
+	s.until(18)
+	s.resizeWeb(0, 6, 12)
+	s.tagWeb("1/7/10")
+	put(3)
+	s.minutes(5)
+	s.until(20)
+	s.wantSizes("0/0/1")
+	s.delete("prod/web")
+	s.minutes(3)
+	s.end()
+	s.wantSizes("3/7/10")
+}
+
+func TestAReplacementGetsItsPredecessorsSizesThoughTheNightsLastCallWasLost(t *testing.T) {
+	for _, hour := range []time.Duration{6, 11} {
+		s := newScript(t)
+		must(s.AddGroup(web(6, 10)))
+		s.put("prod/web", model.Document{Sleep: &model.Sleep{WakesAt: nights.WakesAt, EndsAt: nights.EndsAt, Nodes: 2}})
+		s.minutes(1)
+		s.until(20)
+		s.once("UpdateNodegroupConfig", func() awssim.Fault { return awssim.Fault{LoseRequest: true} })
+		s.put("prod/web", model.Document{Sleep: nights})
+		s.put("prod/override", model.Document{Match: everything, AsleepUntil: s.Now().Truncate(time.Hour).Add(time.Hour)})
+		s.until(23)
+		s.wantSizes("2/2/2")
+		if hour > 7 {
+			s.until(7)
+		}
+		s.until(hour)
+		s.replaceWeb(awssim.Sizes{Min: 2, Desired: 2, Max: 2})
+		s.morning("1/6/10")
+	}
+}
+
+func TestARestoredTableDoesNotTakeAnOpenWindowsTagForTheLastOnes(t *testing.T) {
+	s := newPlainScript(t)
+	busy := model.Window{Name: "busy", From: 14 * time.Hour, To: 15 * time.Hour, Size: model.Size{Desired: new(8), Max: new(12)}}
+	s.put("prod/plain", model.Document{Match: selfManaged, Size: model.Size{Max: new(10)}, Windows: []model.Window{busy}})
+	s.minutes(2)
+	s.until(14)
+	s.resizeWeb(1, 12, 12)
+	s.until(15)
+	s.resizeWeb(1, 6, 12)
+	s.refuse(awssim.AccessDenied, func(c *awssim.Call) bool { return c.Operation == "DeleteTags" })
+	s.minutes(3)
+	s.wantSizes("1/6/10")
+	restore := s.backUp()
+	s.spoil = nil
+	s.until(14)
+	s.wantSizes("1/8/12")
+	restore()
+	s.minutes(3)
+	s.resizeWeb(1, 2, 12)
+	s.until(15)
+	s.end()
+	s.wantSizes("1/6/10")
 }

@@ -117,13 +117,10 @@ func toSave(in Input, p period, before *SavedSizes, asked winners, to stage) *Sa
 		return nil
 	}
 	if (asked.min.isScheduled() || to.min.isScheduled()) && !unknown {
-		saved.Sizes.Min = cmp.Or(saved.Sizes.Min, &live.Min)
+		saved.Sizes.Min = ownBound(in, intent.FieldMin, in.Intent.Min.Value, saved.Sizes.Min, to)
 	}
 	if asked.max.isScheduled() && !unknown {
-		saved.Sizes.Max = cmp.Or(saved.Sizes.Max, &live.Max)
-		if own := in.Sources[intent.FieldMax]; p.Kind == timetable.Asleep && own.Doc != nil && !own.Reported && in.Intent.Max.Value == live.Max {
-			saved.Sizes.Max = new(max(*saved.Sizes.Max, live.Max)) // A document may have raised it since it was saved.
-		}
+		saved.Sizes.Max = ownBound(in, intent.FieldMax, in.Intent.Max.Value, saved.Sizes.Max, to)
 	}
 	if !saved.OwesDesired() || (saved.Sizes.Desired == nil && removes) {
 		saved.Sizes.Desired, saved.CreatedAsleep = &live.Desired, false
@@ -152,4 +149,14 @@ func toSave(in Input, p period, before *SavedSizes, asked winners, to stage) *Sa
 		saved.Phase = Asleep
 	}
 	return &saved
+}
+
+// ownBound gives the value to save for a bound that the timetable takes. A document that asks for the live one may have
+// raised it since it was last saved.
+func ownBound(in Input, field intent.Field, asked int, saved *int, to stage) *int {
+	live, from := sizeOf(in.live(), field), in.Sources[field]
+	if saved == nil || (live > *saved && from.Doc != nil && !from.Reported && asked == live && sizeOf(to.sizes, field) != live) {
+		return &live
+	}
+	return saved
 }

@@ -54,6 +54,8 @@ func (m Memory) Resized(move Move, at time.Time, selfManaged bool) Memory {
 		m.Saved = m.Saved.wokenByWindow()
 	case move.Wakes:
 		m = m.woken(move.After, at)
+	case m.Saved != nil && !m.Saved.OwesDesired():
+		m.Spent = awakeAt(m.Spent, move.After)
 	}
 	if m.Saved != nil && m.Saved.knowsLastSet(selfManaged) {
 		saved := *m.Saved
@@ -95,13 +97,9 @@ func (m Memory) woken(sizes fleet.Sizes, now time.Time) Memory {
 	}
 	saved := *m.Saved
 	if saved.OwesDesired() && saved.Tag != (fleet.Sizes{}) {
-		moved := !sameBounds(saved.LastSet, sizes)
-		m.Spent = spend(m.Spent, SpentTag{Tag: saved.Tag, LastSet: saved.LastSet, BoundsMoved: moved, At: now})
-		// A group that is awake with these bounds is no more asleep for an older tag that is still on it.
-		if older := &m.Spent[0]; !moved && sameBounds(older.LastSet, sizes) {
-			older.BoundsMoved = false
-		}
+		m.Spent = spend(m.Spent, SpentTag{Tag: saved.Tag, LastSet: saved.LastSet, SetFrom: saved.SetFrom, At: now})
 	}
+	m.Spent = awakeAt(m.Spent, sizes)
 	saved.Phase, saved.Sizes.Desired = BoundsOwed, nil
 	if m.Saved = &saved; saved.Sizes == (fleet.SomeSizes{}) {
 		m.Saved = nil

@@ -30,7 +30,7 @@ func (m Memory) ForSuccessor() *SavedSizes {
 			last.Tag = atLeast(last.Tag, fleet.Sizes{Min: last.LastSet.Min, Max: last.LastSet.Max})
 		}
 		sizes := fleet.SomeSizes{Min: &last.Tag.Min, Desired: &last.Tag.Desired, Max: &last.Tag.Max}
-		return &SavedSizes{Phase: InWindow, Sizes: sizes, Due: last.At, LastSet: last.LastSet, Tag: last.Tag}
+		return &SavedSizes{Phase: InWindow, Sizes: sizes, Due: last.At, LastSet: last.LastSet, SetFrom: last.SetFrom, Tag: last.Tag}
 	}
 	return &SavedSizes{}
 }
@@ -48,7 +48,7 @@ func takenOver(in Input, p period) *SavedSizes {
 	saved, live := *in.predecessor(), in.live()
 	whole, _ := saved.Whole(live)
 	saved.LastSet, saved.Due, saved.Tag, saved.Tagged = live, time.Time{}, cmp.Or(saved.Tag, whole), false
-	if p.Kind != timetable.InWindow && sleeps(in) {
+	if saved.SetFrom = (fleet.Sizes{}); p.Kind != timetable.InWindow && sleeps(in) {
 		saved.Phase = Asleep
 	}
 	return &saved
@@ -59,16 +59,20 @@ func takesOver(in Input, p period, predecessor *SavedSizes) bool {
 	if !predecessor.OwesDesired() {
 		return false
 	}
-	live := in.live()
+	live, was := in.live(), *predecessor
+	// Its last resize may have been lost, or may have come after the replacement was planned.
+	if live == was.SetFrom && live != (fleet.Sizes{}) && !sameBounds(live, was.Tag) {
+		was.LastSet = live
+	}
 	switch {
 	case sleeps(in) && live == sleepingSizes(in, in.Intent.Sleep.Value.Nodes):
 		return true
-	case !predecessor.knowsLastSet(in.Nodegroup.SelfManaged):
+	case !was.knowsLastSet(in.Nodegroup.SelfManaged):
 		return p.away()
-	case predecessor.Due.IsZero() || in.Nodegroup.Created.Before(predecessor.Due.Add(createdLate)):
-		return sameBounds(live, predecessor.LastSet)
+	case was.Due.IsZero() || in.Nodegroup.Created.Before(was.Due.Add(createdLate)):
+		return sameBounds(live, was.LastSet)
 	}
 	// The apply that makes the replacement may also delete the timetable.
-	slept := predecessor.IsAsleep() || in.Nodegroup.Created.Sub(predecessor.Due) < NewFor
-	return predecessor.Untouched(live) && (slept || !timetable.Of(in.Intent).Empty())
+	slept := was.IsAsleep() || in.Nodegroup.Created.Sub(was.Due) < NewFor
+	return was.Untouched(live) && (slept || !timetable.Of(in.Intent).Empty())
 }

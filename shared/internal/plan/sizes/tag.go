@@ -46,8 +46,10 @@ type SpentTag struct {
 	// LastSet are the sizes that the group had while it was away, and BoundsMoved means that its own bounds are others.
 	LastSet     fleet.Sizes `json:"left"`
 	BoundsMoved bool        `json:"boundsMoved,omitempty"`
-	At          time.Time   `json:"at"`
-	Removed     bool        `json:"removed,omitempty"`
+	// SetFrom are the sizes that it had before those.
+	SetFrom fleet.Sizes `json:"found,omitzero"`
+	At      time.Time   `json:"at"`
+	Removed bool        `json:"removed,omitempty"`
 }
 
 // holds reports whether the tag is still spent. Most nights have the same tag, so a restored table may remember
@@ -68,6 +70,15 @@ func (s SpentTag) holds(in Input) bool {
 func spend(spent []SpentTag, tag SpentTag) []SpentTag {
 	others := slices.DeleteFunc(slices.Clone(spent), func(s SpentTag) bool { return s.Tag == tag.Tag })
 	return append(others[max(0, len(others)-1):], tag)
+}
+
+// awakeAt notes the sizes that the group has while awake. Only other bounds are a sign that it is away again.
+func awakeAt(spent []SpentTag, own fleet.Sizes) []SpentTag {
+	spent = slices.Clone(spent)
+	for i, s := range spent {
+		spent[i].BoundsMoved = !sameBounds(s.LastSet, own)
+	}
+	return spent
 }
 
 // TagWrite puts the tag on the group, or takes it off.

@@ -23,6 +23,12 @@ func writesOwnTag(c *awssim.Call) bool {
 	return slices.Contains(c.TagKeys, AwakeTag) || slices.Contains(c.TagKeys, HeldTag)
 }
 
+func (j *Judge) hasAwakeTag(name string) bool {
+	asg, _ := j.sim.ASG(name)
+	_, tagged := asg.Tags[AwakeTag]
+	return tagged
+}
+
 func (v *view) writeAwakeTag(tag awssim.TagChange) *Violation {
 	sizes, ok := parseSizes(*tag.Value)
 	had := func(field model.Field, orElse ...int) bool {

@@ -259,8 +259,7 @@ func (j *Judge) noteWrite(inv *invocation, c *awssim.Call) {
 		v.refused[fieldWritten(c)] = c.Time
 	}
 	if setsSizes(c) {
-		asg, _ := j.sim.ASG(v.asg())
-		if _, tagged := asg.Tags[AwakeTag]; inv.lostTable && !tagged {
+		if inv.lostTable && !j.hasAwakeTag(v.asg()) {
 			v.spoiltTag = &awssim.Sizes{} // With the lease gone, another invocation may have removed a spoilt tag meanwhile.
 		}
 		if v.noteResize(c, inv.lostTable); c.Done {

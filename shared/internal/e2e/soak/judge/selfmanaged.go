@@ -90,7 +90,7 @@ func (v *view) resizePlain(in *awssim.UpdateAutoScalingGroup) ([]string, *Violat
 func (v *view) mayStart() bool {
 	asksForZero := func(w model.Want) bool { return w.Value == 0 }
 	edited := func(doc *model.Version) bool { return v.stopped.Sub(doc.Saved) < time.Hour }
-	return v.mayBeAway() && (slices.Contains(v.set[model.Max], 0) || len(v.saved[model.Desired]) > 0) || v.stopped.Sub(v.created) < YoungFor ||
+	return (v.mayBeAway() || v.bornStopped) && (slices.Contains(v.set[model.Max], 0) || len(v.saved[model.Desired]) > 0) || v.stopped.Sub(v.created) < YoungFor ||
 		slices.ContainsFunc(v.intent, edited) || slices.ContainsFunc(v.intent.OwnWants(model.Max), asksForZero)
 }
 

@@ -3,6 +3,7 @@ package judge
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -250,6 +251,11 @@ func (v *view) hasSized() {
 	_, aboutToSleep := v.intent.Asleep(v.now.Add(readLasts))
 	if wants := v.intent.Wants(model.Desired, v.now); len(wants) == 1 && !wants[0].Reports && !asleep && !aboutToSleep {
 		w := wants[0]
+		if w.Window == nil { // It has seen this edit, so the document's earlier values would be new again.
+			maps.DeleteFunc(v.metAwake, func(request string, _ bool) bool {
+				return request != w.Request() && strings.HasPrefix(request, w.From.ID+" ")
+			})
+		}
 		v.known.grown[w.Occasion()] = v.known.grown[w.Occasion()] || live.Desired >= w.Value
 		v.known.shrunk[w.Occasion()] = v.known.shrunk[w.Occasion()] || (live.Desired == w.Value && !w.Raised)
 	}

@@ -15,9 +15,7 @@ func (j *Judge) succeed(v *view) {
 	j.namesakes[name] = append(earlier, v.record)
 	for _, r := range earlier {
 		v.mayTakeOver(r)
-		if live == (awssim.Sizes{}) && len(r.everSaved[model.Desired]) > 0 {
-			v.tagTrusted = true // An earlier group may have been woken from 0/0/0 on the word of its tag alone.
-		}
+		v.bornStopped = v.bornStopped || (live == awssim.Sizes{} && len(r.everSaved[model.Desired]) > 0)
 		if slices.Contains(r.everSet[model.Min], live.Min) || slices.Contains(r.everSet[model.Max], live.Max) || len(r.dusk) > 0 {
 			v.dusk = slices.Concat(v.dusk, r.dusk, r.duskBefore)
 			v.set.addAll(r.everSet)

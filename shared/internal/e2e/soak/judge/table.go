@@ -40,7 +40,7 @@ func (j *Judge) Backup() (restored func()) {
 	for _, r := range j.records {
 		was := *r
 		was.declared, was.saved, was.set, was.timetables = maps.Clone(r.declared), maps.Clone(r.saved), maps.Clone(r.set), maps.Clone(r.timetables)
-		was.mayHold = maps.Clone(r.mayHold)
+		was.mayHold, was.metAwake = maps.Clone(r.mayHold), maps.Clone(r.metAwake)
 		was.repairs, was.dusk, was.decided = maps.Clone(r.repairs), slices.Clone(r.dusk), map[model.Field]decisions{}
 		for field, decided := range r.decided {
 			was.decided[field] = maps.Clone(decided)
@@ -55,6 +55,9 @@ func (j *Judge) Backup() (restored func()) {
 			r.resizing, r.maySleep, r.tagTrusted = r.resizing || was.resizing, r.maySleep || was.maySleep, r.tagTrusted || was.tagTrusted
 			r.maySaveAll(was.saved)
 			maps.Copy(r.mayHold, was.mayHold)
+			for request, met := range was.metAwake {
+				r.metAwake[request] = r.metAwake[request] || met
+			}
 			r.set.addAll(was.set)
 			r.dusk = append(r.dusk, was.dusk...)
 			for field, decided := range was.decided {

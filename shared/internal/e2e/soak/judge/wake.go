@@ -246,9 +246,12 @@ func (v *view) hasWoken() {
 	}
 	v.known.seenAwake = v.employs("enforce") && v.bornAsleep == nil
 	if _, tagged := v.read.awakeTag(); v.owed == nil && !tagged && !v.intent.Paused(v.now) {
-		waiting := slices.DeleteFunc(slices.Clone(v.dusk), func(d duskSize) bool { return d.field != model.Max || d.size >= live.Desired })
+		// A max that is given back waits for the autoscaler, and then for the group to be still.
+		waiting := slices.DeleteFunc(slices.Clone(v.dusk), func(d duskSize) bool {
+			return d.field != model.Max || d.size >= live.Max || (d.size >= live.Desired && !slices.Contains(v.set[model.Max], live.Max))
+		})
 		v.forgetDusk()
-		v.dusk = waiting // A max that is given back waits for the autoscaler.
+		v.dusk = waiting
 	}
 }
 

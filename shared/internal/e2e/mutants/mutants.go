@@ -200,6 +200,8 @@ var mutants = []mutant{
 		`live > *saved &&`, `false &&`},
 	{"waking: a restored table takes a window's tag for the last one's", judged("TestARestoredTableDoesNotTakeAnOpen"), "plan/sizes/memory.go",
 		`m.Spent = awakeAt(m.Spent, move.After)`, ``},
+	{"waking: a table that missed a window takes its tag for spent", judged("TestATableThatMissedAWholeWindow"), "plan/sizes/tag.go",
+		`p.Since.After(s.At) &&`, `false &&`},
 	{"waking: a lost call hides a replacement", judged("TestAReplacementGetsItsPredecessorsSizesThoughTheNights"), "plan/sizes/predecessor.go",
 		`was.LastSet = live`, ``},
 	{"waking: a value that nobody chose caps it", judged("TestAValueThatNobodyChose"), "plan/sizes/layers.go",

@@ -451,3 +451,38 @@ func TestARestoredTableDoesNotTakeAnOpenWindowsTagForTheLastOnes(t *testing.T) {
 	s.end()
 	s.wantSizes("1/6/10")
 }
+
+func TestATableThatMissedAWholeWindowBelievesTheTag(t *testing.T) {
+	s := newScript(t)
+	must(s.AddGroup(web(6, 10)))
+	put := func(size model.Size) {
+		quiet := model.Window{Name: "quiet", From: 14 * time.Hour, To: 15 * time.Hour, Size: size}
+		s.put("prod/web", model.Document{Size: model.Size{Max: new(10)}, Windows: []model.Window{quiet}})
+	}
+	put(model.Size{Max: new(12)})
+	s.minutes(2)
+	s.until(14)
+	s.refuse(awssim.AccessDenied, func(c *awssim.Call) bool { return c.Operation == "DeleteTags" })
+	s.until(15)
+	restore := s.backUp()
+	put(model.Size{Desired: new(2), ShrinkFrom: anySize})
+	s.until(14)
+	s.wantSizes("1/2/10")
+	s.spoil = nil
+	restore()
+	s.until(15)
+	s.end()
+	s.wantSizes("1/6/10")
+}
+
+func TestATagThatCannotBeChangedDoesNotUndoAShrinkInTheNight(t *testing.T) {
+	s := newScript(t)
+	s.fallAsleep()
+	s.refuse(awssim.AccessDenied, func(c *awssim.Call) bool { return c.Operation == "CreateOrUpdateTags" || c.Operation == "DeleteTags" })
+	s.Advance(2 * time.Hour)
+	s.put("prod/web", model.Document{Sleep: nights, Size: model.Size{Desired: new(3), ShrinkFrom: anySize}})
+	s.minutes(3)
+	s.until(7)
+	s.until(9)
+	s.wantSizes("1/3/10")
+}

@@ -56,7 +56,7 @@ func reconcileTagAndRecord(in Input, p period, found recovered) recovered {
 	readable = readable && !saysNothing(in, p, record, tag)
 	spent := slices.ContainsFunc(found.spent, func(s SpentTag) bool {
 		// A record whose own tag is still to be written is newer than the tag that it replaces.
-		return s.Tag == tag && (s.holds(in) || (record.OwesDesired() && !record.Tagged && !s.Removed))
+		return s.Tag == tag && (s.holds(in, p) || (record.OwesDesired() && !record.Tagged && !s.Removed))
 	})
 	switch {
 	case readable && record.OwesDesired() && record.Tag == tag:

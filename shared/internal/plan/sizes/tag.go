@@ -53,12 +53,15 @@ type SpentTag struct {
 }
 
 // holds reports whether the tag is still spent. Most nights have the same tag, so a restored table may remember
-// tonight's as spent: the sign of that is a group that looks asleep again.
-func (s SpentTag) holds(in Input) bool {
+// tonight's as spent. The signs of that are a group that looks asleep again, or a smaller one after an edge that the
+// table has missed.
+func (s SpentTag) holds(in Input, p period) bool {
 	live, age := in.live(), in.Now.Sub(s.At)
 	switch {
 	case s.Removed:
 		return age < removalShows
+	case live.Desired < s.Tag.Desired && p.Since.After(s.At) && (!p.away() || in.Now.Sub(p.Since) >= edgeDue):
+		return false
 	case !sameBounds(live, s.LastSet): // Sleep may keep another number of nodes by now.
 		return in.Intent.Sleep.Doc == nil || live != sleepingSizes(in, in.Intent.Sleep.Value.Nodes) || live.Max >= s.Tag.Max
 	}
@@ -69,7 +72,10 @@ func (s SpentTag) holds(in Input) bool {
 // spend keeps the two newest: the tag on the group, and one that could not be written over it.
 func spend(spent []SpentTag, tag SpentTag) []SpentTag {
 	others := slices.DeleteFunc(slices.Clone(spent), func(s SpentTag) bool { return s.Tag == tag.Tag })
-	return append(others[max(0, len(others)-1):], tag)
+	if others = others[max(0, len(others)-1):]; len(others) > 0 && !others[0].Removed {
+		others[0].At = tag.At // The table has not missed this edge.
+	}
+	return append(others, tag)
 }
 
 // awakeAt notes the sizes that the group has while awake. Only other bounds are a sign that it is away again.

@@ -78,7 +78,8 @@ func (r *Query) run(s *Sim, c *Call) (any, *Error) {
 	if err != nil {
 		return nil, err
 	}
-	reply, count, size, stopped := []byte(`{"Items":[`), 0, 0, c.fault.EmptyPage
+	// Paging skips no item, and no key in range comes before the prefix itself.
+	reply, count, size, stopped := []byte(`{"Items":[`), 0, 0, c.fault.EmptyPage && !slices.Contains(keys, prefix)
 	for i := 0; i < len(keys) && !stopped; i++ {
 		stored := s.storedAt(pk, keys[i])
 		if stored == nil {

@@ -95,6 +95,9 @@ func TestQueriesPageByLimitAndSize(t *testing.T) {
 	a.once(awssim.Fault{EmptyPage: true})
 	equal(t, query(false, new(int32(2))), "|b4b3|b2b1||")
 	equal(t, a.CallsSince(a.CallCount() - 1)[0].PartitionKey, "p")
+	equal(t, a.putItem("b", 1), "")
+	a.once(awssim.Fault{EmptyPage: true})
+	equal(t, query(true, nil), "bb1b2b3|b4|")
 }
 
 func TestExpiredItemsLinger(t *testing.T) {

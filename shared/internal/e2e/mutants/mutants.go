@@ -202,6 +202,8 @@ var mutants = []mutant{
 		`m.Spent = awakeAt(m.Spent, move.After)`, ``},
 	{"waking: a table that missed a window takes its tag for spent", judged("TestATableThatMissedAWholeWindow"), "plan/sizes/tag.go",
 		`p.Since.After(s.At) &&`, `false &&`},
+	{"waking: a max that nobody chose is refused though it makes room", scripted("TestAMaxThatNobodyChoseStillMakesRoom"), "plan/sizes/layers.go",
+		`l.value > room`, `l.value > room && false`},
 	{"waking: a lost call hides a replacement", judged("TestAReplacementGetsItsPredecessorsSizesThoughTheNights"), "plan/sizes/predecessor.go",
 		`was.LastSet = live`, ``},
 	{"waking: a value that nobody chose caps it", judged("TestAValueThatNobodyChose"), "plan/sizes/layers.go",

@@ -486,3 +486,19 @@ func TestATagThatCannotBeChangedDoesNotUndoAShrinkInTheNight(t *testing.T) {
 	s.until(9)
 	s.wantSizes("1/3/10")
 }
+
+func TestAMaxThatNobodyChoseStillMakesRoomForAWakeUp(t *testing.T) {
+	s := newScript(t)
+	must(s.AddGroup(web(7, 10)))
+	quiet := model.Window{Name: "quiet", From: 14 * time.Hour, To: 15 * time.Hour, Size: model.Size{Desired: new(1), ShrinkFrom: anySize}}
+	s.put("prod/web", model.Document{Size: model.Size{Max: new(10)}, Windows: []model.Window{quiet}})
+	s.put("prod/default", model.Document{Match: everything, Size: model.Size{Max: new(6)}})
+	s.minutes(2)
+	s.until(14)
+	s.put("prod/web", model.Document{Size: model.Size{Max: new(4)}, Windows: []model.Window{quiet}})
+	s.minutes(3)
+	s.wantSizes("1/1/4")
+	s.delete("prod/web")
+	s.end()
+	s.wantSizes("1/6/6")
+}

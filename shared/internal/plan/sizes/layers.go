@@ -128,7 +128,11 @@ func withoutUnchosenCaps(in Input, saved *SavedSizes, own []layer) (rest []layer
 		return own, report
 	}
 	rest, owed := slices.Clone(own), *saved.Sizes.Desired
+	room := max(in.live().Max, *cmp.Or(saved.Sizes.Max, new(0)))
 	for i, l := range own {
+		if l.field == intent.FieldMax && l.value > room {
+			continue // More nodes come back with it than without.
+		}
 		if _, restrained := l.source.Restraint(); restrained && l.refused == "" && !isReported(&l) && l.value < owed && (l.pinned || l.field == intent.FieldMax) {
 			refused := refuseShrink(in, &l, owed)
 			rest[i].refused = "held back: " + refused.why

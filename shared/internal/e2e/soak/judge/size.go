@@ -190,6 +190,9 @@ func (v *view) noteResize(c *awssim.Call, lostTable bool) {
 		v.down, v.known.lowered = c.Time, ""
 	}
 	unknown := c.Disconnected || c.ErrorCode == awssim.ServerError(c).Code
+	if unknown {
+		v.interrupted = c.Time
+	}
 	if lostTable || (!c.Done && !unknown) {
 		return
 	}

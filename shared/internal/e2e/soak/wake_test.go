@@ -502,3 +502,26 @@ func TestAMaxThatNobodyChoseStillMakesRoomForAWakeUp(t *testing.T) {
 	s.end()
 	s.wantSizes("1/6/6")
 }
+
+func TestAMinThatSomeoneRaisesStandsThoughSleepFailedAndTheyShrankTheGroup(t *testing.T) {
+	s := newScript(t)
+	must(s.AddGroup(web(6, 10)))
+	s.put("prod/web", model.Document{Sleep: nights})
+	s.minutes(1)
+	must(s.FailUpdates("prod", "web", 1, awssim.Issue{Code: "NodeCreationFailure", Message: "simulated"}))
+	s.until(20)
+	s.resizeWeb(2, 2, 2)
+	s.morning("2/6/10")
+}
+
+func TestAGroupWhoseTagCannotBeRemovedStillSleepsLate(t *testing.T) {
+	s := newScript(t)
+	s.fallAsleep()
+	s.refuse(awssim.AccessDenied, func(c *awssim.Call) bool { return c.Operation == "DeleteTags" })
+	s.until(7)
+	s.resizeWeb(1, 3, 10)
+	s.until(21)
+	s.wantSizes("0/0/1")
+	s.until(7)
+	s.wantSizes("1/3/10")
+}

@@ -65,7 +65,8 @@ func reconcileTagAndRecord(in Input, p period, found recovered) recovered {
 		if saved.Tagged = true; restored || lacksBound(saved, live) {
 			saved.Sizes = higher(saved.Sizes, savedInTag(in, p, tag).Sizes)
 		}
-		if restored {
+		// Sleep leaves no min above the nodes that it keeps.
+		if sleep := in.Intent.Sleep; restored && (sleep.Doc == nil || live.Min <= sleep.Value.Nodes) {
 			saved.LastSet = live
 		}
 		found.saved, found.spent = &saved, nil

@@ -53,14 +53,14 @@ type SpentTag struct {
 }
 
 // holds reports whether the tag is still spent. Most nights have the same tag, so a restored table may remember
-// tonight's as spent. The signs of that are a group that looks asleep again, or a smaller one after an edge that the
+// tonight's as spent. The signs of that are a group that looks asleep again, or a smaller one after a wake-up that the
 // table has missed.
 func (s SpentTag) holds(in Input, p period) bool {
 	live, age := in.live(), in.Now.Sub(s.At)
 	switch {
 	case s.Removed:
 		return age < removalShows
-	case live.Desired < s.Tag.Desired && p.Since.After(s.At) && (!p.away() || in.Now.Sub(p.Since) >= edgeDue):
+	case live.Desired < s.Tag.Desired && p.Since.After(s.At) && !p.away():
 		return false
 	case !sameBounds(live, s.LastSet): // Sleep may keep another number of nodes by now.
 		return in.Intent.Sleep.Doc == nil || live != sleepingSizes(in, in.Intent.Sleep.Value.Nodes) || live.Max >= s.Tag.Max
@@ -73,7 +73,7 @@ func (s SpentTag) holds(in Input, p period) bool {
 func spend(spent []SpentTag, tag SpentTag) []SpentTag {
 	others := slices.DeleteFunc(slices.Clone(spent), func(s SpentTag) bool { return s.Tag == tag.Tag })
 	if others = others[max(0, len(others)-1):]; len(others) > 0 && !others[0].Removed {
-		others[0].At = tag.At // The table has not missed this edge.
+		others[0].At = tag.At // The table has not missed this wake-up.
 	}
 	return append(others, tag)
 }

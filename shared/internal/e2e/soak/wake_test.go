@@ -525,3 +525,19 @@ func TestAGroupWhoseTagCannotBeRemovedStillSleepsLate(t *testing.T) {
 	s.until(7)
 	s.wantSizes("1/3/10")
 }
+
+func TestAFloorsMaxGoesBackOnAGroupThatWasFirstSeenInAWindow(t *testing.T) {
+	s := newScript(t)
+	must(s.AddGroup(awssim.GroupSpec{Cluster: "prod", Name: "web", Sizes: awssim.Sizes{Desired: 1, Max: 3}}))
+	noon := model.Window{Name: "noon", From: 11 * time.Hour, To: 14 * time.Hour, Size: model.Size{Min: new(0)}}
+	onlyMax := sale
+	onlyMax.Size.Min = nil
+	s.put("prod/web", model.Document{Size: model.Size{Min: new(1)}, Windows: []model.Window{noon}, Floors: []model.Window{onlyMax}})
+	s.minutes(2)
+	s.until(13)
+	s.wantSizes("0/1/14")
+	s.until(14)
+	s.until(15)
+	s.end()
+	s.wantSizes("1/1/3")
+}

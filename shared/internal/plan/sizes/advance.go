@@ -111,15 +111,18 @@ func toSave(in Input, p period, before *SavedSizes, asked winners, to stage) *Sa
 	}
 	saved, live := *cmp.Or(before, &SavedSizes{}), in.live()
 	removes := to.sizes.Desired < live.Desired && to.desiredBy.isScheduled()
-	// A group that was first seen in a window has no sizes of its own. It still gets back the nodes that are removed.
+	// A group that was first seen in a window has no sizes of its own. It still gets back the nodes that are removed,
+	// and a bound that only a floor decides.
 	unknown := saved.OwesDesired() && saved.Sizes.Desired == nil && p.Kind == timetable.InWindow
-	if unknown && !removes {
+	takes := func(l *layer) bool { return l.isScheduled() && (!unknown || l.origin == FromFloor) }
+	takesMin, takesMax := takes(asked.min) || takes(to.min), takes(asked.max)
+	if unknown && !removes && !takesMin && !takesMax {
 		return nil
 	}
-	if (asked.min.isScheduled() || to.min.isScheduled()) && !unknown {
+	if takesMin {
 		saved.Sizes.Min = ownBound(in, intent.FieldMin, in.Intent.Min.Value, saved.Sizes.Min, to)
 	}
-	if asked.max.isScheduled() && !unknown {
+	if takesMax {
 		saved.Sizes.Max = ownBound(in, intent.FieldMax, in.Intent.Max.Value, saved.Sizes.Max, to)
 	}
 	if !saved.OwesDesired() || (saved.Sizes.Desired == nil && removes) {

@@ -77,11 +77,15 @@ func (t *trial) sweepToSilence() (reasons []string, _ *judge.Violation) {
 
 func (t *trial) sweepUntilSilent() *judge.Violation {
 	t.waitForStillness()
+	edge := t.nextEdge()
 	// Each sweep describes one of so few nodegroups, so silence means something only when drift has been round.
 	for silent, worked, retried := 0, 0, 0; t.judge.Violation == nil; {
 		if silent > len(t.judge.Groups()) {
 			t.tally[counter{settling, strconv.Itoa(worked)}]++
 			break
+		}
+		if !edge.IsZero() && !t.Now().Before(edge) {
+			edge, worked, retried = time.Time{}, 0, 0 // Retries have lasted until the timetable brings new work.
 		}
 		from := t.CallCount()
 		t.sweep()

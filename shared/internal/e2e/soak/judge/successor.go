@@ -45,7 +45,7 @@ func (j *Judge) succeed(v *view) {
 	sleeping := (v.intent.Sleeps() != nil && v.intent.Enforcers(model.Sleeping) != nil) || (last.owed != nil && last.owed.left == live && v.employs("enforce"))
 	if night := last.lastNight; night != nil && night.left == live && replaces && sleeping {
 		v.lastNight = &debt{sizes: maps.Clone(night.sizes), left: live}
-		for _, d := range last.dusk { // A later night may have been saved, and never begun.
+		for _, d := range slices.Concat(last.dusk, last.duskBefore) { // A later night may have been saved, and never begun.
 			v.lastNight.lower(d.field, d.size)
 		}
 		v.owed = &debt{sizes: maps.Clone(v.lastNight.sizes), left: live, since: v.now, unclaimed: true}

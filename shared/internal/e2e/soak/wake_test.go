@@ -1,6 +1,7 @@
 package main
 
 import (
+	"slices"
 	"testing"
 	"time"
 
@@ -540,4 +541,43 @@ func TestAFloorsMaxGoesBackOnAGroupThatWasFirstSeenInAWindow(t *testing.T) {
 	s.until(15)
 	s.end()
 	s.wantSizes("1/1/3")
+}
+
+func TestABoundThatADocumentLowersOnWakingIsWhatTheNextNightSaves(t *testing.T) {
+	s := newScript(t)
+	s.fallAsleep()
+	s.put("prod/web", model.Document{Sleep: nights, Size: model.Size{Min: new(0)}})
+	s.resizeWeb(2, 2, 10)
+	s.minutes(2)
+	s.Advance(7*time.Hour - s.Now().Sub(s.Now().Truncate(day)) + day)
+	s.sweep()
+	s.deliverAll()
+	s.until(20)
+	s.put("prod/web", model.Document{Sleep: nights})
+	s.morning("0/6/10")
+}
+
+func TestAStaleReadOfItsOwnEarlierTagDoesNotKeepAGroupFromTheNextStretch(t *testing.T) {
+	s := newScript(t)
+	s.fallAsleep()
+	s.resizeWeb(12, 12, 30)
+	s.once("CreateOrUpdateTags", func() awssim.Fault {
+		must(s.Autoscale("prod", "web", 30))
+		return awssim.Fault{}
+	})
+	s.sweep()
+	due := s.due()
+	for _, d := range slices.Concat(due, due) {
+		s.deliver(d)
+	}
+	s.spoil = func(c *awssim.Call) awssim.Fault {
+		s.fault("scripted", c)
+		return awssim.Fault{Stale: c.Operation == "DescribeAutoScalingGroups", LoseRequest: c.Operation == "CreateOrUpdateTags"}
+	}
+	for _, d := range due {
+		s.deliver(d)
+	}
+	s.spoil = nil
+	s.until(20)
+	s.wantSizes("0/0/1")
 }

@@ -67,16 +67,15 @@ func (m Memory) Resized(move Move, at time.Time, selfManaged bool) Memory {
 	return m
 }
 
-// withOwnBounds raises each saved bound to where a resize outside the timetable has put it, which is now the group's own.
+// withOwnBounds moves each saved bound to where a resize outside the timetable has put it, which is now the group's own.
 func withOwnBounds(saved fleet.SomeSizes, move Move) fleet.SomeSizes {
-	var set fleet.SomeSizes
 	if saved.Min != nil && move.After.Min != move.Before.Min {
-		set.Min = &move.After.Min
+		saved.Min = &move.After.Min
 	}
 	if saved.Max != nil && move.After.Max != move.Before.Max {
-		set.Max = &move.After.Max
+		saved.Max = &move.After.Max
 	}
-	return higher(saved, set)
+	return saved
 }
 
 // ResizeFailed gives the memory after EKS has accepted a resize, and then left the group as it was.

@@ -80,7 +80,13 @@ func reconcileTagAndRecord(in Input, p period, found recovered) recovered {
 			record = new(raisedByOthers(in, p, *record)) // The tag does not know which bounds ngkeeper set.
 		}
 		found.saved, found.spent = nil, nil
-		return found.revised(in, joined(saved, record))
+		found = found.revised(in, joined(saved, record))
+		if was := in.Memory.Saved; was.OwesDesired() && was.Tagged && was.Tag != found.saved.Tag && found.spent != nil {
+			// The read may be stale, and the record's own tag still on the group.
+			own := found.spent[0]
+			own.Tag = was.Tag
+			found.spent = []SpentTag{own, found.spent[0]}
+		}
 	case record.OwesDesired() && record.Tag == (fleet.Sizes{}):
 		saved := *record
 		if !saved.knowsLastSet(in.Nodegroup.SelfManaged) {

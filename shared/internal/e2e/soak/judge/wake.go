@@ -246,9 +246,11 @@ func (v *view) hasWoken() {
 	}
 	v.known.seenAwake = v.employs("enforce") && v.bornAsleep == nil
 	if _, tagged := v.read.awakeTag(); v.owed == nil && !tagged && !v.intent.Paused(v.now) {
-		// A max that is given back waits for the autoscaler, and then for the group to be still.
+		// A max that is given back waits for the autoscaler, and either bound for the group or EKS's copy to be still.
 		waiting := slices.DeleteFunc(slices.Clone(v.dusk), func(d duskSize) bool {
-			return d.field != model.Max || d.size >= live.Max || (d.size >= live.Desired && !slices.Contains(v.set[model.Max], live.Max))
+			has := sizeOf(live, d.field)
+			stillSet := d.field != model.Desired && d.size < has && slices.Contains(v.set[d.field], has)
+			return !stillSet && (d.field != model.Max || d.size >= live.Desired)
 		})
 		v.forgetDusk()
 		v.dusk = waiting

@@ -21,6 +21,8 @@ type Decision struct {
 	Inherited bool `json:"inherited,omitempty"`
 	// Unrecorded means that it is only taken to be inherited: see mayHaveLostHold.
 	Unrecorded bool `json:"unrecorded,omitempty"`
+	// Released means that a hold which is still recorded for the field has been seen to end.
+	Released bool `json:"released,omitempty"`
 	// InPlace is the wanted number, once it has been seen in place. Writing it again is putting it back.
 	InPlace string `json:"held,omitempty"`
 }
@@ -94,9 +96,10 @@ func (m *Common) decide(g group, field intent.Field, winner intent.Source, recor
 		m.startAfresh(field)
 	}
 	// The table may be a backup from before the hold.
-	if doc := winner.Doc; doc != nil && (doc.RefusedBefore || (len(recorded) > 0 && slices.Contains(recorded, inheritedHold(field, winner)))) {
+	if doc := winner.Doc; doc != nil && (doc.RefusedBefore || recorded.stillHold(field, winner, before.Released)) {
 		now.Inherited = true
 	}
+	now.Released = !now.Inherited && slices.ContainsFunc(recorded, func(h hold) bool { return h.inherits(field) })
 	put(&m.Decisions, field, now)
 }
 

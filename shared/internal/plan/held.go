@@ -38,6 +38,10 @@ type hold struct {
 	documents, value, saved string
 }
 
+func (h hold) inherits(field intent.Field) bool {
+	return h.field == shortNames[field] && h.cause == inherited
+}
+
 type holds []hold
 
 func short(digits int, parts ...string) string { return Digest(parts...)[:digits] }
@@ -93,13 +97,25 @@ func recordedHolds(g group, enforce *EnforceMemory) holds {
 // only an edit of that document, or a document of higher rank, has released it since.
 func (all holds) passOn(field intent.Field, winner intent.Source) bool {
 	return slices.ContainsFunc(all, func(h hold) bool {
-		if h.field != shortNames[field] || h.cause != inherited {
+		if !h.inherits(field) {
 			return false
 		}
 		if slices.ContainsFunc(winner.Highest, func(id intent.ID) bool { return short(4, string(id)) == h.documents }) {
 			return strings.HasPrefix(valueDigest(field, winner), h.value)
 		}
 		return winner.Rank <= h.rank
+	})
+}
+
+// stillHold reports whether the winner's value is recorded as inherited. Once that hold has been seen to end, a later
+// save with the same value is an edit.
+func (all holds) stillHold(field intent.Field, winner intent.Source, released bool) bool {
+	return slices.ContainsFunc(all, func(h hold) bool {
+		now := inheritedHold(field, winner)
+		if !released {
+			h.saved = now.saved
+		}
+		return h == now
 	})
 }
 

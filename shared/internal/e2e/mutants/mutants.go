@@ -232,6 +232,8 @@ var mutants = []mutant{
 		`g.ASG.Tags[intent.HeldTag].Value + " " + enforce.Held`, `enforce.Held`},
 	{"held: a replacement does not get it", judged("TestAHoldPassesToAReplacement"), "plan/held.go",
 		`text += " " + predecessor.Held`, ``},
+	{"held: a restored table and any save release it", judged("TestAHoldOutlivesARestoredTable"), "plan/held.go",
+		`if !released {`, `if false {`},
 	{"held: a lost table ends a contest", judged("TestAPinThatAContestStopped"), "plan/held.go",
 		`if len(recorded) == 0 || `, `if true || `},
 	{"sleep: it does not wait for an exemption", judged("TestAnExemptionFromTheSameApply"), "plan/sizes/sleep.go",

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/ngkeeper/ngkeeper/shared/internal/e2e/soak/model"
+	"github.com/ngkeeper/ngkeeper/shared/internal/sim/awssim"
 )
 
 // inherit leaves prod/web at 1/6/10, under a default that it has only because its own document was deleted.
@@ -38,6 +39,36 @@ func TestAHoldOutlivesTheTable(t *testing.T) {
 		s.loseTable()
 		s.staysWhole()
 	}
+}
+
+func TestAHoldOutlivesARestoredTableAndAnEditOfAnotherField(t *testing.T) {
+	s := newScript(t)
+	must(s.AddGroup(web(6, 10)))
+	beneath := model.Document{Match: everything, Sleep: nights}
+	s.put("prod/default", beneath)
+	s.minutes(2)
+	restore := s.backUp()
+	s.put("prod/web", model.Document{Sleep: &model.Sleep{Never: true}})
+	s.minutes(2)
+	s.delete("prod/web")
+	s.minutes(3)
+	restore()
+	beneath.Note = "reviewed"
+	s.put("prod/default", beneath)
+	s.staysWhole()
+}
+
+func TestAnEditReleasesAHoldThoughItIsTakenBackBeforeTheTagGoes(t *testing.T) {
+	s := newScript(t)
+	s.inherit(pin(6), pin(2))
+	s.refuse(awssim.AccessDenied, func(c *awssim.Call) bool { return c.Operation == "DeleteTags" })
+	for _, nodes := range []int{6, 2} {
+		edited := pin(nodes)
+		edited.Match = everything
+		s.put("prod/default", edited)
+		s.minutes(3)
+	}
+	s.wantSizes("1/2/10")
 }
 
 func TestAHoldPassesToAReplacement(t *testing.T) {

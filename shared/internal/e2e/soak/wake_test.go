@@ -581,3 +581,16 @@ func TestAStaleReadOfItsOwnEarlierTagDoesNotKeepAGroupFromTheNextStretch(t *test
 	s.until(20)
 	s.wantSizes("0/0/1")
 }
+
+func TestAReplacementGetsTheBoundsThatItsPredecessorHadBackAlready(t *testing.T) {
+	s := newScript(t)
+	s.fallAsleep()
+	planned := s.web().Sizes
+	s.resizeWeb(1, 1, 10)
+	s.put("prod/freeze", model.Document{Match: everything, PauseUntil: s.Now().Add(14 * time.Hour)})
+	s.until(7)
+	s.replaceWeb(planned)
+	s.until(11)
+	s.end()
+	s.wantSizes("1/6/10")
+}

@@ -594,3 +594,24 @@ func TestAReplacementGetsTheBoundsThatItsPredecessorHadBackAlready(t *testing.T)
 	s.end()
 	s.wantSizes("1/6/10")
 }
+
+func TestARestoredTableLearnsFromTheTagWhichBoundsALaterWindowTook(t *testing.T) {
+	for _, later := range []model.Size{{Min: new(0)}, {Max: new(8)}} {
+		s := newScript(t)
+		must(s.AddGroup(web(6, 10)))
+		put := func(size model.Size) {
+			window := model.Window{Name: "afternoon", From: 14 * time.Hour, To: 18 * time.Hour, Size: size}
+			s.put("prod/web", model.Document{Size: model.Size{Min: new(1), Max: new(10)}, Windows: []model.Window{window}})
+			s.minutes(3)
+		}
+		put(model.Size{Desired: new(7)})
+		s.until(14)
+		restore := s.backUp()
+		put(later)
+		restore()
+		s.minutes(3)
+		s.delete("prod/web")
+		s.end()
+		s.wantSizes("1/7/10")
+	}
+}

@@ -62,7 +62,7 @@ func reconcileTagAndRecord(in Input, p period, found recovered) recovered {
 	case readable && record.OwesDesired() && record.Tag == tag:
 		saved := *record
 		restored := predatesSleep(in, saved)
-		if saved.Tagged = true; restored || lacksBound(saved, live) {
+		if saved.Tagged = true; restored || lacksBound(in, saved) {
 			saved.Sizes = higher(saved.Sizes, savedInTag(in, p, tag).Sizes)
 		}
 		// Sleep leaves no min above the nodes that it keeps.
@@ -162,12 +162,14 @@ func raisedByOthers(in Input, p period, saved SavedSizes) SavedSizes {
 
 // predatesSleep reports whether sleep has lowered a bound since the record was stored, which makes the table a backup.
 func predatesSleep(in Input, s SavedSizes) bool {
-	return hasSleepingBounds(in) && (in.live().Max < s.LastSet.Max || lacksBound(s, in.live()))
+	return hasSleepingBounds(in) && (in.live().Max < s.LastSet.Max || (s.IsAsleep() && lacksBound(in, s)))
 }
 
-// lacksBound reports whether a sleeping group is below a bound that only its tag has.
-func lacksBound(s SavedSizes, live fleet.Sizes) bool {
-	return s.IsAsleep() && ((s.Sizes.Min == nil && live.Min < s.Tag.Min) || (s.Sizes.Max == nil && live.Max < s.Tag.Max))
+// lacksBound reports whether sleep or a window has put the group below a bound that only its tag has.
+func lacksBound(in Input, s SavedSizes) bool {
+	live := in.live()
+	return (s.Sizes.Min == nil && live.Min < s.Tag.Min && (s.IsAsleep() || scheduledMin(in))) ||
+		(s.Sizes.Max == nil && live.Max < s.Tag.Max && (s.IsAsleep() || scheduledMax(in)))
 }
 
 // savedInTag trusts the tag only to grow the group, since anyone who may tag the group could have written it.
@@ -201,4 +203,9 @@ func scheduledMin(in Input) bool {
 	isLive := func(least *int) bool { return least != nil && *least == in.live().Min }
 	return slices.ContainsFunc(in.Intent.Schedules.Value, func(w intent.Window) bool { return isLive(w.Size.Min) }) ||
 		slices.ContainsFunc(in.Intent.Floors, func(f intent.DocumentFloor) bool { return isLive(f.Size.Min) })
+}
+
+// scheduledMax reports whether the live max is that of one of the group's windows.
+func scheduledMax(in Input) bool {
+	return slices.ContainsFunc(in.Intent.Schedules.Value, func(w intent.Window) bool { return w.Size.Max != nil && *w.Size.Max == in.live().Max })
 }

@@ -63,7 +63,9 @@ func (v *view) noteAwakeTag(tag awssim.TagChange, done bool) {
 	}
 	sizes, _ := parseSizes(*tag.Value)
 	for _, field := range sizeFields {
-		v.maySave(field, sizeOf(sizes, field))
+		if v.maySave(field, sizeOf(sizes, field)); !v.owes(field) { // A replacement gets the sizes that were saved last.
+			v.lastNight.lower(field, sizeOf(sizes, field))
+		}
 	}
 }
 

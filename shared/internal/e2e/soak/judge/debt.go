@@ -134,7 +134,7 @@ func (v *view) noteTakenDown(lostTable bool) {
 		}
 	}
 	if v.owed == nil && taken != nil {
-		v.owed = &debt{sizes: map[model.Field]int{}, since: v.now, intent: v.intent, exact: !v.tagTrusted}
+		v.owed = &debt{sizes: map[model.Field]int{}, since: v.now, intent: v.intent, exact: !v.tagTrusted && !v.tookOver}
 	}
 	if v.owed == nil {
 		return

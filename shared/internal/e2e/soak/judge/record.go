@@ -38,8 +38,9 @@ type record struct {
 	spoiltTag *awssim.Sizes
 	// tagTrusted says that ngkeeper may have had only the tag to go by, until it next removes it.
 	tagTrusted bool
-	// bornStopped says that it was made at 0/0/0, from which an earlier group of its name may have been woken.
-	bornStopped bool
+	// tookOver says that an earlier group of its name may have left it sizes that are still to be given back, and
+	// bornStopped that it was then made at 0/0/0.
+	tookOver, bornStopped bool
 	// reached and cameDown hold the requests that the group may have been large enough for, and small enough.
 	reached, cameDown map[string]bool
 	// metAwake holds those that it was small enough for outside sleep.

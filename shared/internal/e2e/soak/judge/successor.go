@@ -55,7 +55,7 @@ func (j *Judge) succeed(v *view) {
 
 func (r *record) mayTakeOver(earlier *record) {
 	r.maySaveAll(earlier.everSaved)
-	r.maySleep = r.maySleep || earlier.maySleep
+	r.maySleep, r.tookOver = r.maySleep || earlier.maySleep, r.tookOver || len(earlier.everSaved) > 0
 	maps.Copy(r.timetables, earlier.timetables)
 	maps.Copy(r.mayHold, earlier.mayHold)
 	for field, n := range earlier.repairs {

@@ -267,7 +267,8 @@ func (r *record) forgetDusk() {
 func (r *record) gaveAllBack() {
 	r.forgetDusk()
 	r.saved, r.set, r.timetables = candidates{}, candidates{}, map[string]bool{}
-	r.maySleep, r.tagTrusted, r.bornStopped, r.spoiltTag, r.known.lowered = false, false, false, nil, ""
+	r.maySleep, r.tagTrusted, r.spoiltTag, r.known.lowered = false, false, nil, ""
+	r.tookOver, r.bornStopped = false, false
 }
 
 // maxMayWait reports whether a max may still be on its way back from a window, with no finding yet.

@@ -13,9 +13,13 @@ func NeedsPredecessors(in Input) bool {
 		in.Enforce.forNodegroup(in.Nodegroup).NeverSeen()
 }
 
-// predecessor is enforce's memory of the newest earlier nodegroup with the same base name, or nil.
+// predecessor is enforce's memory of the newest earlier nodegroup with the same base name, or nil. It passes over one
+// that has nothing to hand on, as when it was itself replaced before it was ready.
 func (g group) predecessor() *EnforceMemory {
-	earlier := filter(g.Predecessors, func(other EnforceMemory) bool { return other.Created.Before(g.Nodegroup.Created) })
+	earlier := filter(g.Predecessors, func(other EnforceMemory) bool {
+		blank := other.NeverSeen() && other.Predecessor == nil && other.Held == ""
+		return other.Created.Before(g.Nodegroup.Created) && !blank
+	})
 	if len(earlier) == 0 {
 		return nil
 	}

@@ -615,3 +615,39 @@ func TestARestoredTableLearnsFromTheTagWhichBoundsALaterWindowTook(t *testing.T)
 		s.wantSizes("1/7/10")
 	}
 }
+
+func TestAMinThatSomeoneRaisesAgainStandsThoughWakingHadToLowerIt(t *testing.T) {
+	s := newScript(t)
+	must(s.AddGroup(awssim.GroupSpec{Cluster: "prod", Name: "web", Sizes: awssim.Sizes{Min: 8, Desired: 8, Max: 10}}))
+	s.put("prod/web", model.Document{Sleep: nights})
+	s.minutes(1)
+	s.until(20)
+	s.put("prod/web", model.Document{Sleep: nights, Size: model.Size{Max: new(4)}})
+	s.minutes(2)
+	s.Advance(day + 7*time.Hour - s.Now().Sub(s.Now().Truncate(day)))
+	s.sweep()
+	s.deliverAll()
+	s.Advance(time.Hour)
+	s.wantSizes("4/4/4")
+	s.resizeWeb(8, 8, 30)
+	s.put("prod/web", model.Document{Sleep: nights})
+	s.end()
+	s.wantSizes("8/8/30")
+}
+
+func TestSavedSizesPassOverAReplacementThatWasReplacedBeforeItWasReady(t *testing.T) {
+	s := newScript(t)
+	s.fallAsleep()
+	spec := web(0, 0)
+	spec.Sizes = s.web().Sizes
+	s.replaceWebUnseen(spec.Sizes)
+	s.Advance(80 * time.Second)
+	s.put("prod/web", model.Document{Sleep: nights, Note: "edited"})
+	s.deliverAll()
+	s.Advance(10 * time.Minute)
+	spec.Name = "web-00000000000000000000000002"
+	must(s.CreateGroup("terraform", spec))
+	must(s.DeleteGroup("terraform", "prod", "web-00000000000000000000000001"))
+	s.minutes(15)
+	s.morning("1/6/10")
+}

@@ -62,6 +62,9 @@ func (m Memory) Resized(move Move, at time.Time, selfManaged bool) Memory {
 		if saved.LastSet = move.After; move.Saved == nil {
 			saved.Sizes = withOwnBounds(saved.Sizes, move)
 		}
+		if !saved.OwesDesired() {
+			saved.SetFrom = move.Before
+		}
 		m.Saved = &saved
 	}
 	return m

@@ -515,6 +515,20 @@ func TestAMinThatSomeoneRaisesStandsThoughSleepFailedAndTheyShrankTheGroup(t *te
 	s.morning("2/6/10")
 }
 
+func TestAMinThatSomeoneRaisesInAWindowStandsThoughTheSizesLookLikeSleeps(t *testing.T) {
+	s := newScript(t)
+	must(s.AddGroup(web(6, 10)))
+	quiet := model.Window{Name: "quiet", From: 14 * time.Hour, To: 18 * time.Hour, Size: model.Size{Desired: new(4), ShrinkFrom: anySize}}
+	s.put("prod/web", model.Document{Windows: []model.Window{quiet}, Size: model.Size{Desired: new(6)}})
+	s.minutes(2)
+	s.until(14)
+	s.resizeWeb(2, 2, 2)
+	s.minutes(2)
+	s.until(18)
+	s.end()
+	s.wantSizes("2/6/10")
+}
+
 func TestAGroupWhoseTagCannotBeRemovedStillSleepsLate(t *testing.T) {
 	s := newScript(t)
 	s.fallAsleep()

@@ -66,7 +66,7 @@ func reconcileTagAndRecord(in Input, p period, found recovered) recovered {
 			saved.Sizes = higher(saved.Sizes, savedInTag(in, p, tag).Sizes)
 		}
 		// Sleep leaves no min above the nodes that it keeps.
-		if sleep := in.Intent.Sleep; restored && (sleep.Doc == nil || live.Min <= sleep.Value.Nodes) {
+		if restored && live.Min <= in.Intent.Sleep.Value.Nodes {
 			saved.LastSet = live
 		}
 		found.saved, found.spent = &saved, nil

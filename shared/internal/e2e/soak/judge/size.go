@@ -175,7 +175,7 @@ func (v *view) noteResize(c *awssim.Call, lostTable bool) {
 			v.everSet.add(bound, to)
 			own := slices.ContainsFunc(v.intent.OwnWants(bound), func(w model.Want) bool { return w.Value == to && !w.Reports })
 			own = own || (bound == model.Max && to == v.after.Min && !v.enforcedAway(v.now)) // Max rises to fit min.
-			if own && !v.onlySleep && len(v.saved[bound]) > 0 && to > slices.Min(v.saved[bound]) {
+			if own && !v.onlySleep && len(v.saved[bound]) > 0 {
 				v.maySave(bound, to) // A document has made it the group's own.
 			}
 		}

@@ -55,6 +55,9 @@ func (j *Judge) succeed(v *view) {
 
 func (r *record) mayTakeOver(earlier *record) {
 	r.maySaveAll(earlier.everSaved)
+	for _, least := range earlier.everSaved[model.Min] {
+		r.maySave(model.Desired, least) // A min that someone raised lifts the saved desired.
+	}
 	r.maySleep, r.tookOver = r.maySleep || earlier.maySleep, r.tookOver || len(earlier.everSaved) > 0
 	maps.Copy(r.timetables, earlier.timetables)
 	maps.Copy(r.mayHold, earlier.mayHold)

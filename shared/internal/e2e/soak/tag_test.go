@@ -108,11 +108,15 @@ func TestARestoredTableDoesNotTakeAnOpenWindowsTagForTheLastOnes(t *testing.T) {
 	s.resizeWeb(1, 12, 12)
 	s.until(15)
 	s.resizeWeb(1, 6, 12)
-	s.refuse(awssim.AccessDenied, func(c *awssim.Call) bool { return c.Operation == "DeleteTags" })
-	s.minutes(3)
+	s.Advance(10 * time.Minute)
+	s.sweep()
+	for _, d := range s.due() {
+		if s.web().Sizes.Max == 12 { // The backup is from before the look that follows the resize.
+			s.deliver(d)
+		}
+	}
 	s.wantSizes("1/6/10")
 	restore := s.backUp()
-	s.spoil = nil
 	s.until(14)
 	s.wantSizes("1/8/12")
 	restore()

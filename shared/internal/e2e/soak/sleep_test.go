@@ -13,9 +13,14 @@ import (
 // nights is asleep from 20:00 until 07:00.
 var nights = &model.Sleep{WakesAt: 7 * time.Hour, EndsAt: 20 * time.Hour}
 
-// until moves on to the next time that the clock shows the hour, and lets ngkeeper finish what that brings.
-func (s script) until(hour time.Duration) {
+// skipTo moves on to the next time that the clock shows the hour.
+func (s script) skipTo(hour time.Duration) {
 	s.Advance(s.Now().Add(-hour * time.Hour).Truncate(day).Add(day + hour*time.Hour).Sub(s.Now()))
+}
+
+// until skips to the hour, and lets ngkeeper finish what that brings.
+func (s script) until(hour time.Duration) {
+	s.skipTo(hour)
 	s.minutes(3)
 }
 

@@ -4,19 +4,33 @@ package cli
 
 import (
 	"os"
+	"os/exec"
 	"os/signal"
 	"runtime"
 	"syscall"
 	"testing"
 )
 
-// A hangup that is not caught ends the test's process.
+const hangUpChild = "NGKEEPER_TEST_HANG_UP"
+
+// The hangups go to a child process, since changing a handler while its signal is on its way can end the process.
 func TestHangupsInterruptAndLeaveTimeToClearUp(t *testing.T) {
+	if os.Getenv(hangUpChild) != "" {
+		hangUpOnItself(t)
+		return
+	}
 	heard := make(chan os.Signal, 1)
-	signal.Notify(heard, syscall.SIGHUP) // The tests themselves may run under nohup.
-	signal.Stop(heard)
-	ctx, release := interruptible()
-	defer release()
+	signal.Notify(heard, syscall.SIGHUP) // The tests may run under nohup, which the child would inherit.
+	defer signal.Stop(heard)
+	child := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+t.Name()+"$", "-test.timeout=1m")
+	child.Env = append(os.Environ(), hangUpChild+"=1")
+	if out, err := child.CombinedOutput(); err != nil {
+		t.Errorf("the hangups ended the command: %v\n%s", err, out)
+	}
+}
+
+func hangUpOnItself(t *testing.T) {
+	ctx, _ := interruptible()
 	for range 100 {
 		if err := syscall.Kill(os.Getpid(), syscall.SIGHUP); err != nil {
 			t.Fatal(err)
@@ -24,7 +38,6 @@ func TestHangupsInterruptAndLeaveTimeToClearUp(t *testing.T) {
 		<-ctx.Done()
 		runtime.Gosched()
 	}
-	signal.Ignore(syscall.SIGHUP) // The last may still be on its way.
 }
 
 func TestUnderNohupAHangupStaysIgnored(t *testing.T) {

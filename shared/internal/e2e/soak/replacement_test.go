@@ -118,3 +118,18 @@ func TestSavedSizesPassOverAReplacementThatWasReplacedBeforeItWasReady(t *testin
 	s.minutes(15)
 	s.morning("1/6/10")
 }
+
+func TestAReplacementThatHasHadItsOwnSizesNeverGetsItsPredecessors(t *testing.T) {
+	s := newScript(t)
+	s.fallAsleep()
+	s.until(7)
+	s.replaceWeb(awssim.Sizes{Desired: 2, Max: 3})
+	s.minutes(10)
+	s.delete("prod/web")
+	s.minutes(3)
+	must(s.ResizeASG("console", "prod", "web-00000000000000000000000001", awssim.Sizes{Max: 1}))
+	s.put("prod/web", model.Document{Sleep: nights})
+	s.minutes(3)
+	s.wantSizes("0/0/1")
+	s.end()
+}

@@ -28,6 +28,19 @@ func (s script) resizeWeb(least, desired, most int) {
 	must(s.ResizeASG("console", "prod", "web", awssim.Sizes{Min: least, Desired: desired, Max: most}))
 }
 
+func TestAGroupThatIsBornAsleepIsOverdueThoughItsDocumentIsSavedBeforeItIsReady(t *testing.T) {
+	s := newScript(t)
+	s.put("prod/default", model.Document{Match: everything, Sleep: nights})
+	s.until(22)
+	must(s.CreateGroup("terraform", awssim.GroupSpec{Cluster: "prod", Name: "web", Sizes: awssim.Sizes{Max: 1}}))
+	s.Advance(time.Second)
+	s.put("prod/default", model.Document{Match: everything, Sleep: nights, Note: "edited"})
+	s.until(8)
+	s.minutes(10)
+	s.wantPublished(1, events.TypeDriftDetected, "WakeOverdue")
+	s.end()
+}
+
 func TestAGroupThatIsBornAtTheNodesThatSleepKeepsIsOverdue(t *testing.T) {
 	s := newScript(t)
 	s.put("prod/default", model.Document{Match: everything, Sleep: &model.Sleep{WakesAt: nights.WakesAt, EndsAt: nights.EndsAt, Nodes: 1}})
@@ -212,50 +225,52 @@ func TestAMinThatSomeoneRaisesStandsOnAGroupThatAFloorFoundAtAMaxOfZero(t *testi
 	}
 }
 
-func TestSleepSavesTheMaxThatADocumentSetInAWindow(t *testing.T) {
-	s := newScript(t)
-	must(s.AddGroup(web(3, 7)))
-	s.put("prod/web", model.Document{Sleep: nights})
-	s.minutes(2)
-	evening := model.Window{Name: "evening", From: 18 * time.Hour, To: nights.EndsAt, Size: model.Size{Min: new(0)}}
-	put := func(most int) {
-		s.put("prod/web", model.Document{Size: model.Size{Min: new(1), Max: new(most)}, Windows: []model.Window{evening}, Sleep: nights})
+func TestSleepSavesABoundThatADocumentSetInAWindow(t *testing.T) {
+	for _, c := range []struct {
+		window, edit model.Size
+		meddled      awssim.Sizes
+		want         string
+	}{
+		{model.Size{Min: new(0)}, model.Size{Min: new(1), Max: new(11)}, awssim.Sizes{Desired: 6, Max: 8}, "1/7/11"},
+		{model.Size{Max: new(12)}, model.Size{Min: new(3), Max: new(10)}, awssim.Sizes{Desired: 6, Max: 12}, "3/7/10"},
+	} {
+		s := newScript(t)
+		must(s.AddGroup(web(6, 10)))
+		s.put("prod/web", model.Document{Sleep: nights})
+		s.minutes(2)
+		evening := []model.Window{{Name: "evening", From: 18 * time.Hour, To: nights.EndsAt, Size: c.window}}
+		s.put("prod/web", model.Document{Size: model.Size{Min: new(1), Max: new(10)}, Windows: evening, Sleep: nights})
+		s.until(18)
+		must(s.ResizeASG("console", "prod", "web", c.meddled))
+		s.tagWeb("1/7/10")
+		s.put("prod/web", model.Document{Size: c.edit, Windows: evening, Sleep: nights})
+		s.minutes(5)
+		s.until(20)
+		s.wantSizes("0/0/1")
+		s.delete("prod/web")
+		s.minutes(3)
+		s.end()
+		s.wantSizes(c.want)
 	}
-	put(7)
-	s.until(18)
-	s.resizeWeb(0, 3, 5)
-	s.tagWeb("1/4/7")
-	put(8)
-	s.minutes(5)
-	s.until(20)
-	s.wantSizes("0/0/1")
-	s.delete("prod/web")
-	s.minutes(3)
-	s.end()
-	s.wantSizes("1/4/8")
 }
 
-func TestSleepSavesTheMinThatADocumentSetInAWindow(t *testing.T) {
+func TestAMaxThatADocumentSetInAWindowStaysWhenTheDocumentGoes(t *testing.T) {
 	s := newScript(t)
-	must(s.AddGroup(web(6, 10)))
-	s.put("prod/web", model.Document{Sleep: nights})
-	s.minutes(2)
-	evening := model.Window{Name: "evening", From: 18 * time.Hour, To: nights.EndsAt, Size: model.Size{Max: new(12)}}
-	put := func(least int) {
-		s.put("prod/web", model.Document{Size: model.Size{Min: new(least), Max: new(10)}, Windows: []model.Window{evening}, Sleep: nights})
+	must(s.AddGroup(web(3, 7)))
+	put := func(most int, window model.Size) {
+		evening := model.Window{Name: "evening", From: 18 * time.Hour, To: nights.EndsAt, Size: window}
+		s.put("prod/web", model.Document{Size: model.Size{Min: new(1), Max: new(most)}, Windows: []model.Window{evening}})
+		s.minutes(3)
 	}
-	put(1)
+	put(7, model.Size{Min: new(0), Max: new(5)})
 	s.until(18)
-	s.resizeWeb(0, 6, 12)
-	s.tagWeb("1/7/10")
-	put(3)
-	s.minutes(5)
-	s.until(20)
-	s.wantSizes("0/0/1")
+	s.wantSizes("0/3/5")
+	put(9, model.Size{Min: new(0)})
+	s.wantSizes("0/3/9")
 	s.delete("prod/web")
 	s.minutes(3)
+	s.wantSizes("1/3/9")
 	s.end()
-	s.wantSizes("3/7/10")
 }
 
 func TestAMaxThatNobodyChoseStillMakesRoomForAWakeUp(t *testing.T) {

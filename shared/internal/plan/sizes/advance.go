@@ -22,8 +22,8 @@ func advance(in Input, trusted bool, s stack, r resolution, g goal) Decision {
 	}
 	d := Decision{Trusted: trusted, Period: s.period.Period, period: s.period, due: s.due, resolution: r}
 	if trusted {
-		// A group that no document decides anything for leaves no record.
-		next.Predecessor, next.SeenAwake = nil, next.SeenAwake && in.Decided
+		// A group that no document decides anything for is not worth a write, but one that has been seen stays so.
+		next.Predecessor, next.SeenAwake = nil, in.Memory.SeenAwake || (next.SeenAwake && in.Decided)
 		next = givenBack(in, s.period, r.goal, next)
 		next.StoppedAt = g.stoppedAt
 		next.Requests = reached(in, r.enforced(), next.Requests)
@@ -93,6 +93,7 @@ func resizesOf(in Input, p period, saved *SavedSizes, r resolution, g goal) (all
 			continue
 		}
 		resize.Saved = toSave(in, p, saved, r.asked, s)
+		resize.Own = ownBounds(in.live(), s, resize.Saved == nil)
 		resize = atEdge(in, p, saved, resize)
 		resize.PutBack = resize.PutBack || s.hold.Reason == terms.HeldByContest
 		all, made = append(all, resize), append(made, resize.Changes...)
@@ -101,6 +102,17 @@ func resizesOf(in Input, p period, saved *SavedSizes, r resolution, g goal) (all
 		all = append(all, Resize{Changes: changes, Hold: terms.ReportMode})
 	}
 	return all
+}
+
+// ownBounds gives the bounds that the stage moves for good: any outside the timetable, and otherwise those of a document's size.
+func ownBounds(live fleet.Sizes, to stage, outsideTimetable bool) fleet.SomeSizes {
+	own := func(field intent.Field) *int {
+		if l := to.mover(live, field); l != nil && (outsideTimetable || (l.origin == FromSize && l.liftedBy == nil)) {
+			return new(sizeOf(to.sizes, field))
+		}
+		return nil
+	}
+	return fleet.SomeSizes{Min: own(intent.FieldMin), Max: own(intent.FieldMax)}
 }
 
 // toSave gives the sizes to store with a resize that the timetable causes, or nil.
@@ -120,10 +132,10 @@ func toSave(in Input, p period, before *SavedSizes, asked winners, to stage) *Sa
 		return nil
 	}
 	if takesMin {
-		saved.Sizes.Min = ownBound(in, intent.FieldMin, in.Intent.Min.Value, saved.Sizes.Min, to)
+		saved.Sizes.Min = boundToSave(in, intent.FieldMin, in.Intent.Min.Value, saved.Sizes.Min, to)
 	}
 	if takesMax {
-		saved.Sizes.Max = ownBound(in, intent.FieldMax, in.Intent.Max.Value, saved.Sizes.Max, to)
+		saved.Sizes.Max = boundToSave(in, intent.FieldMax, in.Intent.Max.Value, saved.Sizes.Max, to)
 	}
 	if !saved.OwesDesired() || (saved.Sizes.Desired == nil && removes) {
 		saved.Sizes.Desired, saved.CreatedAsleep = &live.Desired, false
@@ -154,9 +166,9 @@ func toSave(in Input, p period, before *SavedSizes, asked winners, to stage) *Sa
 	return &saved
 }
 
-// ownBound gives the value to save for a bound that the timetable takes. A document that asks for the live one may have
-// raised it since it was last saved.
-func ownBound(in Input, field intent.Field, asked int, saved *int, to stage) *int {
+// boundToSave gives the value to save for a bound that the timetable takes. A document that asks for the live one may have
+// raised it with a resize whose end was never seen.
+func boundToSave(in Input, field intent.Field, asked int, saved *int, to stage) *int {
 	live, from := sizeOf(in.live(), field), in.Sources[field]
 	if saved == nil || (live > *saved && from.Doc != nil && !from.Reported && asked == live && sizeOf(to.sizes, field) != live) {
 		return &live

@@ -38,9 +38,10 @@ func foundAsleep(in Input, p period) bool {
 	if !sleeps(in) || in.live() != sleepingSizes(in, nodes) {
 		return false
 	}
-	saved := in.Intent.Sleep.Doc.Modified
-	copied := created.After(saved) && in.Now.Sub(created) < NewFor
-	lost := in.TagsFull && in.Now.Sub(saved) >= intent.ConsentLasts
+	doc := in.Intent.Sleep.Doc
+	// Only a first version shows that the sleep is newer than the group.
+	copied := (doc.Version > 1 || created.After(doc.Modified)) && in.Now.Sub(created) < NewFor
+	lost := in.TagsFull && in.Now.Sub(doc.Modified) >= intent.ConsentLasts
 	return (p.Kind == timetable.Asleep && created.After(p.Since)) || ((copied || lost) && in.live().Desired == nodes)
 }
 

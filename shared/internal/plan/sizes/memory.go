@@ -1,6 +1,7 @@
 package sizes
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -59,9 +60,7 @@ func (m Memory) Resized(move Move, at time.Time, selfManaged bool) Memory {
 	}
 	if m.Saved != nil && m.Saved.knowsLastSet(selfManaged) {
 		saved := *m.Saved
-		if saved.LastSet = move.After; move.Saved == nil {
-			saved.Sizes = withOwnBounds(saved.Sizes, move)
-		}
+		saved.LastSet, saved.Sizes = move.After, withOwnBounds(saved.Sizes, move.Own)
 		if !saved.OwesDesired() {
 			saved.SetFrom = move.Before
 		}
@@ -70,13 +69,13 @@ func (m Memory) Resized(move Move, at time.Time, selfManaged bool) Memory {
 	return m
 }
 
-// withOwnBounds moves each saved bound to where a resize outside the timetable has put it, which is now the group's own.
-func withOwnBounds(saved fleet.SomeSizes, move Move) fleet.SomeSizes {
-	if saved.Min != nil && move.After.Min != move.Before.Min {
-		saved.Min = &move.After.Min
+// withOwnBounds replaces each bound that is saved, and saves no other.
+func withOwnBounds(saved, own fleet.SomeSizes) fleet.SomeSizes {
+	if saved.Min != nil {
+		saved.Min = cmp.Or(own.Min, saved.Min)
 	}
-	if saved.Max != nil && move.After.Max != move.Before.Max {
-		saved.Max = &move.After.Max
+	if saved.Max != nil {
+		saved.Max = cmp.Or(own.Max, saved.Max)
 	}
 	return saved
 }

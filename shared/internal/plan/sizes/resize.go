@@ -40,6 +40,8 @@ type Move struct {
 	Request    string `json:"request,omitempty"`
 	// Saved is to be remembered before the call.
 	Saved *SavedSizes `json:"sleep,omitempty"`
+	// Own are the bounds that it makes the group's own, in place of any that are saved.
+	Own fleet.SomeSizes `json:"own,omitzero"`
 	// Wakes means that it gives the group its own desired size back.
 	Wakes bool `json:"wakes,omitempty"`
 	// Edge is set if the timetable causes it.

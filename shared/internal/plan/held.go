@@ -110,8 +110,11 @@ func (all holds) passOn(field intent.Field, winner intent.Source) bool {
 // stillHold reports whether the winner's value is recorded as inherited. Once that hold has been seen to end, a later
 // save with the same value is an edit.
 func (all holds) stillHold(field intent.Field, winner intent.Source, released bool) bool {
+	if len(all) == 0 {
+		return false
+	}
+	now := inheritedHold(field, winner)
 	return slices.ContainsFunc(all, func(h hold) bool {
-		now := inheritedHold(field, winner)
 		if !released {
 			h.saved = now.saved
 		}

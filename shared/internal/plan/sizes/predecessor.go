@@ -48,13 +48,7 @@ func takenOver(in Input, p period) *SavedSizes {
 	saved, live := *in.predecessor(), in.live()
 	whole, _ := saved.Whole(live)
 	saved.LastSet, saved.Due, saved.Tag, saved.Tagged = live, time.Time{}, cmp.Or(saved.Tag, whole), false
-	// The predecessor may have had a bound back that this group lacks.
-	if saved.Sizes.Min == nil && saved.Tag.Min > live.Min {
-		saved.Sizes.Min = new(saved.Tag.Min)
-	}
-	if saved.Sizes.Max == nil && saved.Tag.Max > live.Max {
-		saved.Sizes.Max = new(saved.Tag.Max)
-	}
+	saved.Sizes = higher(saved.Sizes, saved.onlyInTag(live)) // The predecessor may have had a bound back that this group lacks.
 	if saved.SetFrom = (fleet.Sizes{}); p.Kind != timetable.InWindow && sleeps(in) {
 		saved.Phase = Asleep
 	}

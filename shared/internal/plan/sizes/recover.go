@@ -167,9 +167,8 @@ func predatesSleep(in Input, s SavedSizes) bool {
 
 // lacksBound reports whether sleep or a window has put the group below a bound that only its tag has.
 func lacksBound(in Input, s SavedSizes) bool {
-	live := in.live()
-	return (s.Sizes.Min == nil && live.Min < s.Tag.Min && (s.IsAsleep() || scheduledMin(in))) ||
-		(s.Sizes.Max == nil && live.Max < s.Tag.Max && (s.IsAsleep() || scheduledMax(in)))
+	lacks := s.onlyInTag(in.live())
+	return (lacks.Min != nil && (s.IsAsleep() || scheduledMin(in))) || (lacks.Max != nil && (s.IsAsleep() || scheduledMax(in)))
 }
 
 // savedInTag trusts the tag only to grow the group, since anyone who may tag the group could have written it.

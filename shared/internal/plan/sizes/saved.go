@@ -64,6 +64,17 @@ func (s SavedSizes) Whole(live fleet.Sizes) (whole fleet.Sizes, ok bool) {
 	return whole, true
 }
 
+// onlyInTag gives the tag's bounds that are not saved, and that the group is below.
+func (s SavedSizes) onlyInTag(live fleet.Sizes) (bounds fleet.SomeSizes) {
+	if s.Sizes.Min == nil && live.Min < s.Tag.Min {
+		bounds.Min = &s.Tag.Min
+	}
+	if s.Sizes.Max == nil && live.Max < s.Tag.Max {
+		bounds.Max = &s.Tag.Max
+	}
+	return bounds
+}
+
 // Untouched reports whether the group is still as ngkeeper left it. Desired counts only if the bounds were not moved.
 func (s SavedSizes) Untouched(live fleet.Sizes) bool {
 	return sameBounds(live, s.LastSet) && (!sameBounds(s.LastSet, s.Tag) || live.Desired == s.LastSet.Desired)

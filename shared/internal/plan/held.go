@@ -81,10 +81,10 @@ func parseHolds(text string) (all holds) {
 	return all
 }
 
-// recordedHolds are those in the group's tag, in enforce's memory, and in its predecessor's.
+// recordedHolds are those in the group's tag, in enforce's memory, and in its predecessors'.
 func recordedHolds(g group, enforce *EnforceMemory) holds {
 	text := g.ASG.Tags[intent.HeldTag].Value + " " + enforce.Held
-	if predecessor := g.predecessor(); predecessor != nil {
+	for _, predecessor := range g.predecessors() {
 		text += " " + predecessor.Held
 	}
 	if strings.TrimSpace(text) == "" {

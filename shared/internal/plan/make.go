@@ -183,6 +183,9 @@ func (p *Plan) assignWork(g group, function fleet.Function, stored Memory) {
 	if g.Nodegroup != nil {
 		work.Vanished = markSeen(g, memory)
 	}
+	if common.Deleted && !stored.Shared().Deleted {
+		common.DeletedAt = g.Now
+	}
 	work.Changed = differs(memory, stored) && g.remembers(stored.atRest(), common.Deleted)
 	if work.Changed || ((common.Pending != nil || len(common.Unpublished) > 0) && !common.Deleted) {
 		work.Urgency = Bookkeeping

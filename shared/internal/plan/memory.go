@@ -30,6 +30,8 @@ type Common struct {
 	ARN     string    `json:"arn,omitempty"`
 	Created time.Time `json:"created,omitzero"`
 	Deleted bool      `json:"deleted,omitempty"`
+	// DeletedAt is when the nodegroup was first found gone. The oldest stored records lack it.
+	DeletedAt time.Time `json:"deletedAt,omitzero"`
 
 	// Seen holds, for each document that was acted on, when its newest version was saved.
 	Seen map[intent.ID]time.Time `json:"seen,omitempty"`

@@ -13,19 +13,22 @@ func NeedsPredecessors(in Input) bool {
 		in.Enforce.forNodegroup(in.Nodegroup).NeverSeen()
 }
 
-// predecessor is enforce's memory of the newest earlier nodegroup with the same base name, or nil. It passes over one
-// that has nothing to hand on, as when it was itself replaced before it was ready.
-func (g group) predecessor() *EnforceMemory {
+// predecessors are enforce's memories of the earlier namesakes that the group may replace, the newest first. Groups
+// of one base name can run side by side, so only one that went as a newer one came is ruled out.
+func (g group) predecessors() []EnforceMemory {
+	created := g.Nodegroup.Created
 	earlier := filter(g.Predecessors, func(other EnforceMemory) bool {
-		blank := other.NeverSeen() && other.Predecessor == nil && other.Held == ""
-		return other.Created.Before(g.Nodegroup.Created) && !blank
+		blank := other.NeverSeen() && other.Predecessor == nil && other.Held == "" // It was replaced before it was ready.
+		return other.Created.Before(created) && !blank
 	})
 	if len(earlier) == 0 {
 		return nil
 	}
-	newest := slices.MaxFunc(earlier, func(a, b EnforceMemory) int { return a.Created.Compare(b.Created) })
-	if !newest.sameKind(g.Nodegroup) {
-		return nil
-	}
-	return &newest
+	slices.SortStableFunc(earlier, func(a, b EnforceMemory) int { return b.Created.Compare(a.Created) })
+	newest := earlier[0]
+	halfway := newest.Created.Add(created.Sub(newest.Created) / 2)
+	return filter(earlier, func(other EnforceMemory) bool {
+		replaced := other.ARN != newest.ARN && other.Deleted && other.DeletedAt.Before(halfway)
+		return !replaced && other.sameKind(g.Nodegroup)
+	})
 }

@@ -36,8 +36,10 @@ func sizesInput(g group, m *EnforceMemory, base int, stale bool) sizes.Input {
 		Now: g.Now, Key: g.Key, Nodegroup: g.Nodegroup, ASG: g.ASG, Intent: g.intent, Sources: g.sources, Decided: len(m.Decisions) > 0, TagsFull: countTags(g.ASG) >= intent.MaxTags,
 		Brakes: g.brakes(), Contest: m.contest(intent.FieldSize), Base: base, Underway: sizes.Underway{Stale: stale}, Memory: m.Memory,
 	}
-	if predecessor := g.predecessor(); predecessor != nil {
-		in.Predecessor = predecessor.ForSuccessor()
+	for _, predecessor := range g.predecessors() {
+		if saved := predecessor.ForSuccessor(); saved != nil {
+			in.Predecessors = append(in.Predecessors, saved)
+		}
 	}
 	if m.Pending != nil {
 		in.Underway.Write = m.Pending.UnderWay()

@@ -133,3 +133,31 @@ func TestAReplacementThatHasHadItsOwnSizesNeverGetsItsPredecessors(t *testing.T)
 	s.wantSizes("0/0/1")
 	s.end()
 }
+
+// addNamesake adds a smaller group that shares the base name of prod/web.
+func (s script) addNamesake() {
+	spec := web(2, 3)
+	spec.Name = "web-00000000000000000000000009"
+	must(s.CreateGroup("terraform", spec))
+	s.minutes(10)
+}
+
+func TestANewerNamesakeDoesNotHideAPredecessorsSizes(t *testing.T) {
+	for _, namesakeSleeps := range []bool{false, true} {
+		s := newScript(t)
+		s.fallAsleep()
+		if s.addNamesake(); namesakeSleeps {
+			s.until(22)
+		}
+		s.replaceWeb(s.web().Sizes)
+		s.morning("1/6/10")
+	}
+}
+
+func TestANewerNamesakeDoesNotHideAPredecessorsHolds(t *testing.T) {
+	s := newScript(t)
+	s.inherit(pin(6), pin(2))
+	s.addNamesake()
+	s.replaceWeb(s.web().Sizes)
+	s.staysWhole()
+}

@@ -220,3 +220,25 @@ func TestARestoredTableLearnsFromTheTagWhichBoundsALaterWindowTook(t *testing.T)
 		s.wantSizes("1/7/10")
 	}
 }
+
+func TestATableFromTheLastWakeUpDoesNotTakeTheTagOfAnOpenWindowForSpent(t *testing.T) {
+	s := newScript(t)
+	must(s.AddGroup(web(6, 10)))
+	evening := model.Window{Name: "evening", From: 18 * time.Hour, To: 22 * time.Hour, Size: model.Size{Min: new(0), Desired: new(2), ShrinkFrom: anySize}}
+	s.put("prod/web", model.Document{Sleep: nights})
+	s.minutes(1)
+	s.until(20)
+	s.refuse(awssim.AccessDenied, func(c *awssim.Call) bool { return c.Operation == "DeleteTags" })
+	s.until(7)
+	restore := s.backUp()
+	s.spoil = nil
+	s.put("prod/web", model.Document{Size: model.Size{Min: new(1)}, Windows: []model.Window{evening}})
+	s.until(9)
+	s.until(18)
+	s.wantSizes("0/2/10")
+	restore()
+	s.minutes(3)
+	s.until(22)
+	s.wantSizes("1/6/10")
+	s.end()
+}

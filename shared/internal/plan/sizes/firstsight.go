@@ -14,12 +14,12 @@ const NewFor = 7 * 24 * time.Hour
 // firstSight gives the saved sizes of a group that has no record and has never been seen at its own sizes, or nil
 // if the live sizes are its own.
 func firstSight(in Input, p period) *SavedSizes {
-	live, predecessor := in.live(), in.predecessor()
+	live, first := in.live(), len(in.predecessors()) == 0
 	createdAway := in.Nodegroup.Created.After(p.Since)
 	switch {
 	case p.Kind == timetable.InWindow && (createdAway || looksLikeWindow(in, p.Document)):
-		return &SavedSizes{Phase: InWindow, Document: p.Document.ID, CreatedAsleep: createdAway && predecessor == nil, LastSet: live}
-	case predecessor == nil && foundAsleep(in, p):
+		return &SavedSizes{Phase: InWindow, Document: p.Document.ID, CreatedAsleep: createdAway && first, LastSet: live}
+	case first && foundAsleep(in, p):
 		return &SavedSizes{Phase: Asleep, Document: in.Intent.Sleep.Doc.ID, CreatedAsleep: true, LastSet: live}
 	}
 	return nil

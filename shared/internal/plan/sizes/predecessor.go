@@ -38,21 +38,34 @@ func (m Memory) ForSuccessor() *SavedSizes {
 // NeverSeen reports whether nothing is known of the group's own sizes, so that a predecessor's could count.
 func (m Memory) NeverSeen() bool { return m.Saved == nil && !m.SeenAwake && len(m.Spent) == 0 }
 
-func (in Input) predecessor() *SavedSizes { return cmp.Or(in.Memory.Predecessor, in.Predecessor) }
-
-// takenOver gives the saved sizes that a group which has never been seen gets from its predecessor, or nil.
-func takenOver(in Input, p period) *SavedSizes {
-	if !takesOver(in, p, in.predecessor()) {
-		return nil
+func (in Input) predecessors() []*SavedSizes {
+	if in.Memory.Predecessor != nil {
+		return []*SavedSizes{in.Memory.Predecessor}
 	}
-	saved, live := *in.predecessor(), in.live()
+	return in.Predecessors
+}
+
+// takenOver gives the saved sizes that a group which has never been seen gets from its predecessor, or nil. If it may
+// replace any of several, it gets the highest.
+func takenOver(in Input, p period) (taken *SavedSizes) {
+	for _, predecessor := range in.predecessors() {
+		if takesOver(in, p, predecessor) {
+			taken = new(joined(handedOn(in, p, *predecessor), taken))
+		}
+	}
+	return taken
+}
+
+// handedOn makes a predecessor's saved sizes this group's.
+func handedOn(in Input, p period, saved SavedSizes) SavedSizes {
+	live := in.live()
 	whole, _ := saved.Whole(live)
 	saved.LastSet, saved.Due, saved.Tag, saved.Tagged = live, time.Time{}, cmp.Or(saved.Tag, whole), false
 	saved.Sizes = higher(saved.Sizes, saved.onlyInTag(live)) // The predecessor may have had a bound back that this group lacks.
 	if saved.SetFrom = (fleet.Sizes{}); p.Kind != timetable.InWindow && sleeps(in) {
 		saved.Phase = Asleep
 	}
-	return &saved
+	return saved
 }
 
 // takesOver reports whether the group was created with the sizes that its predecessor had while it was away.

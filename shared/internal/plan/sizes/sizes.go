@@ -31,8 +31,8 @@ type Input struct {
 	Base     int
 	Underway Underway
 	Memory   Memory
-	// Predecessor is what an earlier nodegroup with the same base name left: see Memory.ForSuccessor.
-	Predecessor *SavedSizes
+	// Predecessors are what earlier nodegroups with the same base name left, the newest first: see Memory.ForSuccessor.
+	Predecessors []*SavedSizes
 }
 
 // Decision is what should be done about the sizes.

@@ -63,7 +63,7 @@ func TestRecover(t *testing.T) {
 	lastResize := func(from, to string) change {
 		return func(in *Input) { in.Memory.Saved.SetFrom, in.Memory.Saved.LastSet = parse(from), parse(to) }
 	}
-	predecessor := func(in *Input) { in.Predecessor = asleepFrom("2/6/10") }
+	predecessor := func(in *Input) { in.Predecessors = []*SavedSizes{asleepFrom("2/6/10")} }
 	check(t, func(in Input) string { return describeSaved(recoverSaved(in, periodsOf(in), true).saved) }, []rule{
 		{"a group that is first seen has its own sizes", at(23, "2/6/10", nights), "none"},
 		{"the record and the tag agree", at(23, "0/0/1", nights, record("2/6/10"), tag("2/6/10")), "asleep 2/6/10"},

@@ -53,14 +53,15 @@ type SpentTag struct {
 }
 
 // holds reports whether the tag is still spent. Most nights have the same tag, so a restored table may remember
-// tonight's as spent. The signs of that are a group that looks asleep again, or a smaller one after a wake-up that the
+// tonight's as spent. The signs of that are a group that looks asleep again, or a smaller one after an edge that the
 // table has missed.
 func (s SpentTag) holds(in Input, p period) bool {
 	live, age := in.live(), in.Now.Sub(s.At)
+	smaller := (live.Desired < s.Tag.Desired && !p.away()) || (!in.Memory.Saved.OwesDesired() && lacksBound(in, SavedSizes{Tag: s.Tag}))
 	switch {
 	case s.Removed:
 		return age < removalShows
-	case live.Desired < s.Tag.Desired && p.Since.After(s.At) && !p.away():
+	case p.Since.After(s.At) && smaller:
 		return false
 	case !sameBounds(live, s.LastSet): // Sleep may keep another number of nodes by now.
 		return in.Intent.Sleep.Doc == nil || live != sleepingSizes(in, in.Intent.Sleep.Value.Nodes) || live.Max >= s.Tag.Max

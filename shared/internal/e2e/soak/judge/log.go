@@ -324,7 +324,9 @@ func (j *Judge) credit(inv *invocation) {
 			continue
 		}
 		for _, function := range []string{"apply", "enforce"} {
-			if function == inv.function || (inv.function == "drift" && !slices.Contains(inv.asked, function+" "+key)) {
+			// A sweep cannot know what an invocation that is still running will store.
+			running := slices.ContainsFunc(j.running, func(other *invocation) bool { return other.function == function })
+			if function == inv.function || (inv.function == "drift" && !running && !slices.Contains(inv.asked, function+" "+key)) {
 				v.hasLearnt(function)
 				j.find(v.hasFinished(function, j.sim))
 			}

@@ -42,8 +42,8 @@ func (m *EnforceMemory) atRest() bool {
 	return m.Pending == nil && m.Saved == nil && !m.FollowsInstances()
 }
 
-// Sizes that were given back are worth a record, or a predecessor's would be taken over again.
-func (m *EnforceMemory) empty() bool { return m.Common.empty() && m.atRest() && len(m.Spent) == 0 }
+// A group's own sizes are worth a record, or a predecessor's would be taken over later.
+func (m *EnforceMemory) empty() bool { return m.Common.empty() && m.atRest() && m.NeverSeen() }
 
 func (m EnforceMemory) forNodegroup(nodegroup *fleet.Nodegroup) EnforceMemory {
 	common, own := m.Common.forNodegroup(nodegroup)

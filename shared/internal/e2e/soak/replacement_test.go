@@ -161,3 +161,16 @@ func TestANewerNamesakeDoesNotHideAPredecessorsHolds(t *testing.T) {
 	s.replaceWeb(s.web().Sizes)
 	s.staysWhole()
 }
+
+func TestAReplacementWithNoDocumentIsSeenAtItsOwnSizesToo(t *testing.T) {
+	s := newScript(t)
+	s.fallAsleep()
+	s.delete("prod/web")
+	s.minutes(3)
+	s.replaceWeb(s.web().Sizes)
+	s.minutes(10)
+	must(s.ResizeASG("console", "prod", "web-00000000000000000000000001", awssim.Sizes{Max: 1}))
+	s.minutes(5)
+	s.wantSizes("0/0/1")
+	s.end()
+}

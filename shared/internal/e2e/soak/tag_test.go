@@ -242,3 +242,17 @@ func TestATableFromTheLastWakeUpDoesNotTakeTheTagOfAnOpenWindowForSpent(t *testi
 	s.wantSizes("1/6/10")
 	s.end()
 }
+
+func TestATableFromTheLastWakeUpDoesNotLowerTonightsTagToWhatSomeoneHasSet(t *testing.T) {
+	s := newScript(t)
+	s.fallAsleep()
+	s.refuse(awssim.AccessDenied, func(c *awssim.Call) bool { return c.Operation == "DeleteTags" })
+	s.until(7)
+	restore := s.backUp()
+	s.until(20)
+	s.spoil = nil
+	s.resizeWeb(1, 3, 5)
+	restore()
+	s.minutes(3)
+	s.morning("1/6/10")
+}

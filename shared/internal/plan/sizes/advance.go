@@ -22,8 +22,9 @@ func advance(in Input, trusted bool, s stack, r resolution, g goal) Decision {
 	}
 	d := Decision{Trusted: trusted, Period: s.period.Period, period: s.period, due: s.due, resolution: r}
 	if trusted {
-		// A group that no document decides anything for is not worth a write, but one that has been seen stays so.
-		next.Predecessor, next.SeenAwake = nil, in.Memory.SeenAwake || (next.SeenAwake && in.Decided)
+		// The first sight is worth a write only if a document or a predecessor could later make it matter.
+		matters := in.Memory.SeenAwake || in.Decided || len(in.predecessors()) > 0
+		next.Predecessor, next.SeenAwake = nil, next.SeenAwake && matters
 		next = givenBack(in, s.period, r.goal, next)
 		next.StoppedAt = g.stoppedAt
 		next.Requests = reached(in, r.enforced(), next.Requests)

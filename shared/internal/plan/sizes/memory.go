@@ -55,7 +55,7 @@ func (m Memory) Resized(move Move, at time.Time, selfManaged bool) Memory {
 		m.Saved = m.Saved.wokenByWindow()
 	case move.Wakes:
 		m = m.woken(move.After, at)
-	case m.Saved != nil && !m.Saved.OwesDesired():
+	case !m.Saved.OwesDesired():
 		m.Spent = awakeAt(m.Spent, move.After)
 	}
 	if m.Saved != nil && m.Saved.knowsLastSet(selfManaged) {

@@ -73,7 +73,8 @@ func reconcileTagAndRecord(in Input, p period, found recovered) recovered {
 	case readable && !spent:
 		saved := savedInTag(in, p, tag)
 		// A group that has left the tag's sizes may have been taken down tonight, and is not taken down twice.
-		if saved.IsAsleep() && live != tag && (found.sleptAt.IsZero() || found.sleptAt.Before(p.Since)) {
+		left := live != tag && !slices.ContainsFunc(found.spent, func(s SpentTag) bool { return s.Tag == tag && !s.Removed && !s.looksAwayAgain(in) })
+		if saved.IsAsleep() && left && (found.sleptAt.IsZero() || found.sleptAt.Before(p.Since)) {
 			found.sleptAt = in.Now
 		}
 		if record != nil {

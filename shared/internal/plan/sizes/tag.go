@@ -46,28 +46,36 @@ type SpentTag struct {
 	// LastSet are the sizes that the group had while it was away, and BoundsMoved means that its own bounds are others.
 	LastSet     fleet.Sizes `json:"left"`
 	BoundsMoved bool        `json:"boundsMoved,omitempty"`
-	// SetFrom are the sizes that it had before those.
+	// SetFrom are the sizes that it had before those, and Awake those that it was last known to have as its own.
 	SetFrom fleet.Sizes `json:"found,omitzero"`
+	Awake   fleet.Sizes `json:"awake,omitzero"`
 	At      time.Time   `json:"at"`
 	Removed bool        `json:"removed,omitempty"`
 }
 
 // holds reports whether the tag is still spent. Most nights have the same tag, so a restored table may remember
-// tonight's as spent. The signs of that are a group that looks asleep again, or a smaller one after an edge that the
-// table has missed.
+// tonight's as spent.
 func (s SpentTag) holds(in Input, p period) bool {
-	live, age := in.live(), in.Now.Sub(s.At)
-	smaller := (live.Desired < s.Tag.Desired && !p.away()) || (!in.Memory.Saved.OwesDesired() && lacksBound(in, SavedSizes{Tag: s.Tag}))
-	switch {
-	case s.Removed:
-		return age < removalShows
-	case p.Since.After(s.At) && smaller:
-		return false
-	case !sameBounds(live, s.LastSet): // Sleep may keep another number of nodes by now.
-		return in.Intent.Sleep.Doc == nil || live != sleepingSizes(in, in.Intent.Sleep.Value.Nodes) || live.Max >= s.Tag.Max
+	if s.Removed {
+		return in.Now.Sub(s.At) < removalShows
 	}
-	shrunk := live.Desired <= s.LastSet.Desired && s.LastSet.Desired < s.Tag.Desired && age >= spentTrusted
-	return !s.BoundsMoved && !shrunk
+	return !s.looksAwayAgain(in) && !s.missedAnEdge(in, p)
+}
+
+// looksAwayAgain reports whether the group is back at the sizes that it had while away, or at sleeping ones.
+func (s SpentTag) looksAwayAgain(in Input) bool {
+	live := in.live()
+	if !sameBounds(live, s.LastSet) { // Sleep may keep another number of nodes by now.
+		return in.Intent.Sleep.Doc != nil && live == sleepingSizes(in, in.Intent.Sleep.Value.Nodes) && live.Max < s.Tag.Max
+	}
+	return s.BoundsMoved || (live.Desired <= s.LastSet.Desired && s.LastSet.Desired < s.Tag.Desired && in.Now.Sub(s.At) >= spentTrusted)
+}
+
+// missedAnEdge reports whether the timetable has turned since, and the group has become smaller than the tag.
+func (s SpentTag) missedAnEdge(in Input, p period) bool {
+	live := in.live()
+	lowered := live.Min < min(s.Tag.Min, s.Awake.Min) || live.Max < min(s.Tag.Max, s.Awake.Max)
+	return p.Since.After(s.At) && ((lowered && !in.Memory.Saved.OwesDesired()) || (live.Desired < s.Tag.Desired && !p.away()))
 }
 
 // spend keeps the two newest: the tag on the group, and one that could not be written over it.
@@ -83,7 +91,7 @@ func spend(spent []SpentTag, tag SpentTag) []SpentTag {
 func awakeAt(spent []SpentTag, own fleet.Sizes) []SpentTag {
 	spent = slices.Clone(spent)
 	for i, s := range spent {
-		spent[i].BoundsMoved = !sameBounds(s.LastSet, own)
+		spent[i].Awake, spent[i].BoundsMoved = own, !sameBounds(s.LastSet, own)
 	}
 	return spent
 }
@@ -104,7 +112,7 @@ func (d Decision) Tag(in Input, ready *Move) *TagWrite {
 	if ready != nil && ready.Saved != nil && (saved == nil || saved.Sizes.Desired == nil || saved.Tag != ready.Saved.Tag) {
 		// Until EKS accepts the resize, the tag may hold an upgrade's extra nodes, and is no sign that the group went down.
 		spent = slices.DeleteFunc(slices.Clone(d.Memory.Spent), func(s SpentTag) bool { return !in.hasTag(s.Tag) })
-		spent = append(spent, SpentTag{Tag: ready.Saved.Tag, LastSet: ready.After, BoundsMoved: !sameBounds(ready.Before, ready.After), At: in.Now})
+		spent = append(spent, awakeAt([]SpentTag{{Tag: ready.Saved.Tag, LastSet: ready.After, At: in.Now}}, ready.Before)...)
 	}
 	if ready != nil && ready.Saved != nil {
 		saved = ready.Saved

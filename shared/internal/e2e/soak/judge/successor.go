@@ -24,6 +24,9 @@ func (j *Judge) succeed(v *view) {
 	}
 	if docs := v.intent.Sleeps(); docs != nil && live == v.sleepingSizes(night{nodes: docs[0].Sleep.Nodes}) {
 		v.maySave(model.Desired, live.Desired) // With no earlier size on record, it wakes to what the documents ask for.
+		if v.tookOver {
+			v.set.add(model.Min, live.Min) // It passes for sleep's, so the predecessor's may be lower.
+		}
 	}
 	if len(earlier) == 0 {
 		if n := v.night(v.intent, v.listed, v.now); n.enforced && v.created.After(n.since) && live == v.sleepingSizes(n) && !j.stack.ReportOnly {

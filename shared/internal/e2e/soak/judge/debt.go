@@ -101,10 +101,13 @@ func (v *view) atDusk(field model.Field) []int {
 
 // taken gives the sizes that the call takes from the group for a time.
 func (v *view) taken() (fields []model.Field) {
-	if v.onlySleep {
+	live := v.read.Sizes
+	switch {
+	case v.onlySleep && !v.known.seenAwake && v.after.Desired == live.Desired && v.after.Max == live.Max:
+		return []model.Field{model.Min} // It may have been created asleep, and then has no size to get back.
+	case v.onlySleep:
 		return sizeFields
 	}
-	live := v.read.Sizes
 	var byWindow []model.Field
 	for _, field := range sizeFields {
 		switch to := sizeOf(v.after, field); {

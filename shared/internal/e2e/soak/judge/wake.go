@@ -240,7 +240,7 @@ func (v *view) hasWoken() {
 		delete(v.saved, model.Desired)
 	}
 	for _, bound := range []model.Field{model.Min, model.Max} {
-		if docs := v.intent.Enforcers(bound); docs != nil && *docs[0].Number(bound) == sizeOf(live, bound) {
+		if docs := v.intent.Enforcers(bound); docs != nil && *docs[0].Number(bound) == sizeOf(live, bound) && !v.mayNotCap(v.intent, bound) {
 			delete(v.saved, bound)
 		}
 	}

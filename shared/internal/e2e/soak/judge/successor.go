@@ -3,10 +3,14 @@ package judge
 import (
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/ngkeeper/ngkeeper/shared/internal/e2e/soak/model"
 	"github.com/ngkeeper/ngkeeper/shared/internal/sim/awssim"
 )
+
+// newFor is how long a group at sleeping sizes may be taken for one that was created at them.
+const newFor = 7 * 24 * time.Hour
 
 // succeed gives a new group what ngkeeper may take over from earlier ones of its name, and what it must.
 func (j *Judge) succeed(v *view) {
@@ -22,12 +26,7 @@ func (j *Judge) succeed(v *view) {
 			v.everSet.addAll(r.everSet)
 		}
 	}
-	if docs := v.intent.Sleeps(); docs != nil && live == v.sleepingSizes(night{nodes: docs[0].Sleep.Nodes}) {
-		v.maySave(model.Desired, live.Desired) // With no earlier size on record, it wakes to what the documents ask for.
-		if v.tookOver {
-			v.set.add(model.Min, live.Min) // It passes for sleep's, so the predecessor's may be lower.
-		}
-	}
+	v.mayBeBornAsleep()
 	if len(earlier) == 0 {
 		if n := v.night(v.intent, v.listed, v.now); n.enforced && v.created.After(n.since) && live == v.sleepingSizes(n) && !j.stack.ReportOnly {
 			v.bornAsleep = &debt{left: live, intent: v.intent}
@@ -53,6 +52,17 @@ func (j *Judge) succeed(v *view) {
 		}
 		v.owed = &debt{sizes: maps.Clone(v.lastNight.sizes), left: live, since: v.now, unclaimed: true}
 		v.spoiltTag = &awssim.Sizes{}
+	}
+}
+
+// mayBeBornAsleep takes in a group whose own sizes ngkeeper need not know, if it has those that sleep would give it.
+func (v *view) mayBeBornAsleep() {
+	live := v.read.Sizes
+	if docs := v.intent.Sleeps(); docs != nil && live == v.sleepingSizes(night{nodes: docs[0].Sleep.Nodes}) {
+		v.maySave(model.Desired, live.Desired) // With no earlier size on record, it wakes to what the documents ask for.
+		if v.tookOver {
+			v.set.add(model.Min, live.Min) // It passes for sleep's, so the predecessor's may be lower.
+		}
 	}
 }
 

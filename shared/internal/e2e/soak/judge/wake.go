@@ -113,6 +113,9 @@ func (v *view) mayHaveSaved() {
 	live, soon := v.read.Sizes, v.now.Add(readLasts)
 	tag, tagged := v.read.awakeTag()
 	away := v.intent.Away(v.now) || v.intent.Away(soon) || v.nearFloor()
+	if !v.known.seenAwake && v.now.Sub(v.created) < newFor {
+		v.mayBeBornAsleep()
+	}
 	for _, field := range sizeFields {
 		if away || (field != model.Desired && v.mayBeAway() && (len(v.saved[field]) == 0 || sizeOf(live, field) > slices.Min(v.saved[field]))) {
 			v.maySave(field, sizeOf(live, field))

@@ -137,7 +137,7 @@ func TestAReplacementThatHasHadItsOwnSizesNeverGetsItsPredecessors(t *testing.T)
 // addNamesake adds a smaller group that shares the base name of prod/web.
 func (s script) addNamesake() {
 	spec := web(2, 3)
-	spec.Name = "web-00000000000000000000000009"
+	spec.Name, spec.Labels = "web-00000000000000000000000009", map[string]string{"team": "data"}
 	must(s.CreateGroup("terraform", spec))
 	s.minutes(10)
 }
@@ -157,6 +157,9 @@ func TestANewerNamesakeDoesNotHideAPredecessorsSizes(t *testing.T) {
 func TestANewerNamesakeDoesNotHideAPredecessorsHolds(t *testing.T) {
 	s := newScript(t)
 	s.inherit(pin(6), pin(2))
+	chosen := pin(2) // So the namesake has no hold of its own to pass on.
+	chosen.Match = matches["prod/team"]
+	s.put("prod/team", chosen)
 	s.addNamesake()
 	s.replaceWeb(s.web().Sizes)
 	s.staysWhole()

@@ -256,3 +256,18 @@ func TestATableFromTheLastWakeUpDoesNotLowerTonightsTagToWhatSomeoneHasSet(t *te
 	s.minutes(3)
 	s.morning("1/6/10")
 }
+
+func TestATagThatCannotBeRemovedDoesNotUndoAMinThatADocumentLoweredByDay(t *testing.T) {
+	s := newScript(t)
+	s.fallAsleep()
+	s.refuse(awssim.AccessDenied, func(c *awssim.Call) bool { return c.Operation == "DeleteTags" })
+	s.until(7)
+	s.put("prod/web", model.Document{Size: model.Size{Min: new(0)}, Sleep: nights})
+	s.until(9)
+	s.until(20)
+	s.wantSizes("0/0/1")
+	s.delete("prod/web")
+	s.minutes(3)
+	s.wantSizes("0/6/10")
+	s.end()
+}

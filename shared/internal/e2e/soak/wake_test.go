@@ -243,6 +243,7 @@ func TestSleepSavesABoundThatADocumentSetInAWindow(t *testing.T) {
 		s.until(18)
 		must(s.ResizeASG("console", "prod", "web", c.meddled))
 		s.tagWeb("1/7/10")
+		s.once("UpdateNodegroupConfig", func() awssim.Fault { return awssim.Fault{LoseReply: true} })
 		s.put("prod/web", model.Document{Size: c.edit, Windows: evening, Sleep: nights})
 		s.minutes(5)
 		s.until(20)

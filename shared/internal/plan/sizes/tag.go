@@ -87,11 +87,16 @@ func spend(spent []SpentTag, tag SpentTag) []SpentTag {
 	return append(others, tag)
 }
 
-// awakeAt notes the sizes that the group has while awake. Only other bounds are a sign that it is away again.
+// withAwake notes the sizes that the group has while awake. Only other bounds are a sign that it is away again.
+func (s SpentTag) withAwake(own fleet.Sizes) SpentTag {
+	s.Awake, s.BoundsMoved = own, !sameBounds(s.LastSet, own)
+	return s
+}
+
 func awakeAt(spent []SpentTag, own fleet.Sizes) []SpentTag {
 	spent = slices.Clone(spent)
 	for i, s := range spent {
-		spent[i].Awake, spent[i].BoundsMoved = own, !sameBounds(s.LastSet, own)
+		spent[i] = s.withAwake(own)
 	}
 	return spent
 }
@@ -112,7 +117,7 @@ func (d Decision) Tag(in Input, ready *Move) *TagWrite {
 	if ready != nil && ready.Saved != nil && (saved == nil || saved.Sizes.Desired == nil || saved.Tag != ready.Saved.Tag) {
 		// Until EKS accepts the resize, the tag may hold an upgrade's extra nodes, and is no sign that the group went down.
 		spent = slices.DeleteFunc(slices.Clone(d.Memory.Spent), func(s SpentTag) bool { return !in.hasTag(s.Tag) })
-		spent = append(spent, awakeAt([]SpentTag{{Tag: ready.Saved.Tag, LastSet: ready.After, At: in.Now}}, ready.Before)...)
+		spent = append(spent, SpentTag{Tag: ready.Saved.Tag, LastSet: ready.After, At: in.Now}.withAwake(ready.Before))
 	}
 	if ready != nil && ready.Saved != nil {
 		saved = ready.Saved

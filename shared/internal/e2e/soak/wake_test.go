@@ -229,10 +229,13 @@ func TestSleepSavesABoundThatADocumentSetInAWindow(t *testing.T) {
 	for _, c := range []struct {
 		window, edit model.Size
 		meddled      awssim.Sizes
+		replyLost    bool
 		want         string
 	}{
-		{model.Size{Min: new(0)}, model.Size{Min: new(1), Max: new(11)}, awssim.Sizes{Desired: 6, Max: 8}, "1/7/11"},
-		{model.Size{Max: new(12)}, model.Size{Min: new(3), Max: new(10)}, awssim.Sizes{Desired: 6, Max: 12}, "3/7/10"},
+		{model.Size{Min: new(0)}, model.Size{Min: new(1), Max: new(11)}, awssim.Sizes{Desired: 6, Max: 8}, false, "1/7/11"},
+		{model.Size{Min: new(0)}, model.Size{Min: new(1), Max: new(11)}, awssim.Sizes{Desired: 6, Max: 8}, true, "1/7/11"},
+		{model.Size{Max: new(12)}, model.Size{Min: new(3), Max: new(10)}, awssim.Sizes{Desired: 6, Max: 12}, false, "3/7/10"},
+		{model.Size{Max: new(12)}, model.Size{Min: new(3), Max: new(10)}, awssim.Sizes{Desired: 6, Max: 12}, true, "3/7/10"},
 	} {
 		s := newScript(t)
 		must(s.AddGroup(web(6, 10)))
@@ -243,7 +246,9 @@ func TestSleepSavesABoundThatADocumentSetInAWindow(t *testing.T) {
 		s.until(18)
 		must(s.ResizeASG("console", "prod", "web", c.meddled))
 		s.tagWeb("1/7/10")
-		s.once("UpdateNodegroupConfig", func() awssim.Fault { return awssim.Fault{LoseReply: true} })
+		if c.replyLost {
+			s.once("UpdateNodegroupConfig", func() awssim.Fault { return awssim.Fault{LoseReply: true} })
+		}
 		s.put("prod/web", model.Document{Size: c.edit, Windows: evening, Sleep: nights})
 		s.minutes(5)
 		s.until(20)

@@ -155,6 +155,10 @@ func (s script) refuse(answer func(*awssim.Call) *awssim.Error, picks func(*awss
 	}
 }
 
+func (s script) denyTagRemoval() {
+	s.refuse(awssim.AccessDenied, func(c *awssim.Call) bool { return c.Operation == "DeleteTags" })
+}
+
 // wantPublished counts the events of a type that hold the text.
 func (s script) wantPublished(want int, detailType, text string) {
 	s.t.Helper()

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/ngkeeper/ngkeeper/shared/internal/e2e/soak/model"
-	"github.com/ngkeeper/ngkeeper/shared/internal/sim/awssim"
 )
 
 // inherit leaves prod/web at 1/6/10, under a default that it has only because its own document was deleted.
@@ -61,7 +60,7 @@ func TestAHoldOutlivesARestoredTableAndAnEditOfAnotherField(t *testing.T) {
 func TestAnEditReleasesAHoldThoughItIsTakenBackBeforeTheTagGoes(t *testing.T) {
 	s := newScript(t)
 	s.inherit(pin(6), pin(2))
-	s.refuse(awssim.AccessDenied, func(c *awssim.Call) bool { return c.Operation == "DeleteTags" })
+	s.denyTagRemoval()
 	for _, nodes := range []int{6, 2} {
 		edited := pin(nodes)
 		edited.Match = everything

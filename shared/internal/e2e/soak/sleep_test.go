@@ -105,6 +105,9 @@ func TestATableRestoredFromANightGrowsAGroupOnce(t *testing.T) {
 	s.end()
 }
 
+// replacement names the group that replaceWeb makes.
+const replacement = "web-00000000000000000000000001"
+
 // replaceWeb replaces prod/web as Terraform does.
 func (s script) replaceWeb(sizes awssim.Sizes) {
 	s.replaceWebUnseen(sizes)
@@ -113,7 +116,7 @@ func (s script) replaceWeb(sizes awssim.Sizes) {
 
 func (s script) replaceWebUnseen(sizes awssim.Sizes) {
 	spec := web(0, 0)
-	spec.Name, spec.Sizes = "web-00000000000000000000000001", sizes
+	spec.Name, spec.Sizes = replacement, sizes
 	must(s.CreateGroup("terraform", spec))
 	must(s.DeleteGroup("terraform", "prod", "web"))
 }

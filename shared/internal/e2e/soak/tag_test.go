@@ -138,7 +138,7 @@ func TestATableThatMissedAWholeWindowBelievesTheTag(t *testing.T) {
 	put(model.Size{Max: new(12)})
 	s.minutes(2)
 	s.until(14)
-	s.refuse(awssim.AccessDenied, func(c *awssim.Call) bool { return c.Operation == "DeleteTags" })
+	s.denyTagRemoval()
 	s.until(15)
 	restore := s.backUp()
 	put(model.Size{Desired: new(2), ShrinkFrom: anySize})
@@ -166,7 +166,7 @@ func TestATagThatCannotBeChangedDoesNotUndoAShrinkInTheNight(t *testing.T) {
 func TestAGroupWhoseTagCannotBeRemovedStillSleepsLate(t *testing.T) {
 	s := newScript(t)
 	s.fallAsleep()
-	s.refuse(awssim.AccessDenied, func(c *awssim.Call) bool { return c.Operation == "DeleteTags" })
+	s.denyTagRemoval()
 	s.until(7)
 	s.resizeWeb(1, 3, 10)
 	s.until(21)
@@ -228,7 +228,7 @@ func TestATableFromTheLastWakeUpDoesNotTakeTheTagOfAnOpenWindowForSpent(t *testi
 	s.put("prod/web", model.Document{Sleep: nights})
 	s.minutes(1)
 	s.until(20)
-	s.refuse(awssim.AccessDenied, func(c *awssim.Call) bool { return c.Operation == "DeleteTags" })
+	s.denyTagRemoval()
 	s.until(7)
 	restore := s.backUp()
 	s.spoil = nil
@@ -246,7 +246,7 @@ func TestATableFromTheLastWakeUpDoesNotTakeTheTagOfAnOpenWindowForSpent(t *testi
 func TestATableFromTheLastWakeUpDoesNotLowerTonightsTagToWhatSomeoneHasSet(t *testing.T) {
 	s := newScript(t)
 	s.fallAsleep()
-	s.refuse(awssim.AccessDenied, func(c *awssim.Call) bool { return c.Operation == "DeleteTags" })
+	s.denyTagRemoval()
 	s.until(7)
 	restore := s.backUp()
 	s.until(20)
@@ -260,7 +260,7 @@ func TestATableFromTheLastWakeUpDoesNotLowerTonightsTagToWhatSomeoneHasSet(t *te
 func TestATagThatCannotBeRemovedDoesNotUndoAMinThatADocumentLoweredByDay(t *testing.T) {
 	s := newScript(t)
 	s.fallAsleep()
-	s.refuse(awssim.AccessDenied, func(c *awssim.Call) bool { return c.Operation == "DeleteTags" })
+	s.denyTagRemoval()
 	s.until(7)
 	s.put("prod/web", model.Document{Size: model.Size{Min: new(0)}, Sleep: nights})
 	s.until(9)
